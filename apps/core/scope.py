@@ -1,0 +1,52 @@
+"""Opens the transaction in which row-level security lets some rows be seen. Outside one, none are.
+
+Querysets are lazy: evaluate them, and render the templates that use them, before the block ends.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from uuid import UUID
+
+from django.db import connection, transaction
+
+from apps.core import sql
+
+EVERY_TENANT = "*"
+
+_current: ContextVar[tuple[str, str] | None] = ContextVar("scope", default=None)
+
+
+def subject_scope(tenant_id: UUID, subject_id: UUID) -> AbstractContextManager[None]:
+    """One subject's rows, and the tenant's rows that are about nobody (policy, documents)."""
+    return _scope((str(tenant_id), str(subject_id)))
+
+
+def tenant_scope(tenant_id: UUID) -> AbstractContextManager[None]:
+    """Every row of one tenant: for staff, and for finding a subject."""
+    return _scope((str(tenant_id), ""))
+
+
+def system_scope() -> AbstractContextManager[None]:
+    """Every row: for finding a credential, and for scheduled jobs."""
+    return _scope((EVERY_TENANT, ""))
+
+
+@contextmanager
+def _scope(wanted: tuple[str, str]) -> Iterator[None]:
+    outer = _current.get()
+    token = _current.set(wanted)
+    try:
+        # An inner block is a savepoint, and rolling back to it also brings the outer scope back.
+        with transaction.atomic():
+            if wanted != outer:
+                _apply(wanted)
+            yield
+            if wanted != outer and connection.savepoint_ids:
+                _apply(outer or ("", ""))
+    finally:
+        _current.reset(token)
+
+
+def _apply(scope: tuple[str, str]) -> None:
+    sql.run("SELECT set_config('memory.tenant', %s, true), set_config('memory.subject', %s, true)", scope)

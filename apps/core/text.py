@@ -1,0 +1,28 @@
+"""One spelling for text that people and programs write in many ways."""
+
+import re
+import unicodedata
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3"
+    "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+_STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def is_storable(text: str) -> bool:
+    """PostgreSQL holds neither NUL nor half of a surrogate pair."""
+    return _UNSTORABLE.search(text) is None
+
+
+def visible(text: str) -> str:
+    """The text as a reader sees it: compatibility forms unified, hidden characters gone, on one line."""
+    plain = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).translate(_STRAIGHT_QUOTES)
+    return " ".join(plain.split())
+
+
+def normalised(text: str) -> str:
+    """Equal for two texts that differ only in case, spacing or the final stop."""
+    return visible(text).casefold().rstrip(" .!。")
