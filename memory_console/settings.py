@@ -2,18 +2,210 @@
 
 import os
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+import platformdirs
+from csp.constants import NONE, SELF
+
+import apps
+from memory_console.errors import StartupError
+from memory_console.files import stored_secret
+from memory_console.postgres import embedded, programs
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# Our matrices are small and requests already run side by side: more threads would only spin.
+for _variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
+    os.environ.setdefault(_variable, "1")
 
 env = environ.Env()
 
-BASE_DIR = Path(__file__).resolve().parent.parent
+# The checkout, or the installed package: either holds apps, templates, static and locale.
+BASE_DIR = Path(apps.__file__).resolve().parent.parent
+DATA_DIR = Path(os.environ.get("MEMORY_CONSOLE_DATA_DIR") or platformdirs.user_data_dir("memory-console"))
+DATA_DIR = DATA_DIR.expanduser().resolve()
+
+DEBUG = env.bool("MEMORY_CONSOLE_DEBUG", False)
+SECRET_KEY = os.environ.get("MEMORY_CONSOLE_SECRET_KEY") or stored_secret(DATA_DIR / "secret-key")
+SECRET_KEY_FALLBACKS = os.environ.get("MEMORY_CONSOLE_SECRET_KEY_FALLBACKS", "").split()
 
 EMBEDDING_MODEL = env.str("MEMORY_CONSOLE_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
 
-INSTALLED_APPS = ["apps.core"]
+# Address
+
+# Empty unless the operator names one; links are then built from the request.
+PUBLIC_URL = env.str("MEMORY_CONSOLE_URL", "").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in {"http", "https"} or not _public.hostname or _public.path):
+    raise StartupError(
+        "MEMORY_CONSOLE_URL must be an address without a path, such as https://memory.example.com."
+    )
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MEMORY_CONSOLE_ALLOWED_HOSTS", default=[])]
+if _public.hostname:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+# Database
+
+EMBEDDED_DATABASE = not os.environ.get("DATABASE_URL")
+POSTGRES_BIN = programs.BIN
+_database: dict[str, Any]
+if EMBEDDED_DATABASE:
+    _server = embedded.EmbeddedServer(DATA_DIR)
+    _database = {
+        "HOST": str(_server.host),
+        "PORT": embedded.PORT,
+        "NAME": embedded.DATABASE,
+        "USER": embedded.USER,
+        "PASSWORD": _server.password,
+    }
+else:
+    try:
+        _database = env.db_url_config(os.environ["DATABASE_URL"])
+    except ValueError:
+        _database = {}
+    if "postgresql" not in _database.get("ENGINE", "") or not _database.get("NAME"):
+        raise StartupError("DATABASE_URL must look like postgres://user:password@host:5432/database.")
+
+DATABASES = {
+    "default": {
+        **_database,
+        "ENGINE": "memory_console.postgres",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "application_name": "memory-console",
+            "connect_timeout": 3,
+            # A server that vanishes without closing its connections is noticed in about 15 seconds.
+            "keepalives_idle": 5,
+            "keepalives_interval": 2,
+            "tcp_user_timeout": 15_000,
+            # Django's default of None would turn off the prepared statements of apps.core.sql.
+            "prepare_threshold": 5,
+            **_database.get("OPTIONS", {}),
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "django_cache",
+        # Sign-in throttling counts here, and a full cache forgets entries.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+    "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+}
+
+Q_CLUSTER = {
+    "name": "memory-console",
+    "orm": "default",
+    "workers": 2,
+    "poll": 1,
+    "timeout": 600,
+    "retry": 660,
+    "max_attempts": 3,
+    "ack_failures": True,
+    "catch_up": False,
+    "save_limit": -1,
+    "log_level": "WARNING",
+    # The cluster writes its statistics twice a second, and nothing reads them.
+    "cache": "process",
+}
+
+# Application
+
+INSTALLED_APPS = [
+    "memory_console",
+    "apps.core",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "django_q",
+    "template_partials",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+ROOT_URLCONF = "memory_console.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [BASE_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+# Cookies ignore the port, so Django's default names would clash with other projects on localhost.
+SESSION_COOKIE_NAME = "memory_console_session"
+CSRF_COOKIE_NAME = "memory_console_csrf"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+LANGUAGE_CODE = "en"
+LOCALE_PATHS = [BASE_DIR / "locale"]
 USE_TZ = True
 TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"text_free": {"()": "memory_console.logs.TextFreeFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "text_free"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "apps": {"level": "INFO"},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "django.server": {"handlers": [], "level": "ERROR", "propagate": True},
+        "django-q": {"handlers": ["stderr"], "propagate": False},
+    },
+}

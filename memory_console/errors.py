@@ -1,0 +1,2 @@
+class StartupError(Exception):
+    """Something that the operator must fix. The message is one sentence that says how."""

@@ -1,0 +1,7 @@
+from django.urls import path
+
+from memory_console import health
+
+urlpatterns = [
+    path("healthz", health.healthz),
+]

@@ -1,0 +1,1 @@
+"""The fixed cast of tenants, staff and subjects that tests share."""
