@@ -1,29 +1,51 @@
 """Turns text into unit vectors with the configured model."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
+from threading import Lock
 from typing import Protocol
 
-import numpy as np
 from django.conf import settings
-from numpy.typing import NDArray
 
-from apps.core.embedding.local import LocalModel
+from apps.core.embedding.remote import RemoteModel
+from apps.core.embedding.vectors import Vectors
+from apps.core.endpoint import Endpoint
 
-Vectors = NDArray[np.float32]
+__all__ = ["Embedder", "Vectors", "embed", "embedder"]
+
+_loading = Lock()
 
 
 class Embedder(Protocol):
     name: str
 
+    @property
+    def dimensions(self) -> int: ...
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row of length 1 for each text."""
 
 
-@cache
 def embedder() -> Embedder:
-    return LocalModel(settings.EMBEDDING_MODEL)
+    """The configured model, loaded once for all threads. Raises `Unavailable`, and tries again next time."""
+    with _loading:
+        return _load(
+            settings.EMBEDDING_MODEL,
+            settings.EMBEDDING_URL,
+            settings.EMBEDDING_API_KEY,
+            settings.EMBEDDING_TIMEOUT,
+        )
 
 
 def embed(texts: Sequence[str]) -> Vectors:
     return embedder().embed(texts)
+
+
+@lru_cache(maxsize=2)
+def _load(name: str, url: str, api_key: str, timeout: float) -> Embedder:
+    if url:
+        endpoint = Endpoint("embedding endpoint", "MEMORY_CONSOLE_EMBEDDING", url, api_key, timeout)
+        return RemoteModel(name, endpoint)
+    from apps.core.embedding.local import load_model  # Only processes that embed pay for onnxruntime.
+
+    return load_model(name)

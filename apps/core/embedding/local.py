@@ -1,50 +1,122 @@
 """A sentence-embedding model on the CPU."""
 
+import hashlib
+import os
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from filelock import FileLock
+from huggingface_hub import cached_assets_path
+
+from apps.core.embedding.files import locate, read_config, unusable
+from apps.core.embedding.tokens import load_tokenizer
+from apps.core.embedding.vectors import Vectors, unit_rows
+from apps.core.errors import Unavailable
 
 MAX_TOKENS = 256
 TOKENS_PER_RUN = 512
+THREADS = min(4, os.cpu_count() or 1)
+# Below this, starting threads costs more than it saves.
+TEXTS_FOR_THREADS = 8
+GRAPH_VERSION = 1  # Raise it when bert.py builds a different graph.
 
 
-def _model_file(name: str, filename: str) -> str:
-    # Asking the hub about a file that we already have would phone out at every start.
-    cached = try_to_load_from_cache(name, filename)
-    return cached if isinstance(cached, str) else hf_hub_download(name, filename)
+def load_model(name: str) -> "LocalModel":
+    folder, weights = locate(name)
+    try:
+        return LocalModel(name, folder, weights if weights.suffix == ".onnx" else _converted(weights))
+    except Unavailable:
+        raise
+    except Exception as error:  # onnxruntime's errors share no narrower base.
+        raise Unavailable(
+            f"The embedding model {name} could not be loaded: replace its missing or damaged files, "
+            "or set MEMORY_CONSOLE_EMBEDDING_MODEL to another model."
+        ) from error
 
 
 class LocalModel:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, folder: Path, graph: Path) -> None:
         self.name = name
-        self._tokenizer = Tokenizer.from_file(_model_file(name, "tokenizer.json")).compile()
+        self._first_token_only = _pools_first_token(folder)
+        trained_on = read_config(folder / "sentence_bert_config.json").get("max_seq_length") or MAX_TOKENS
+        self._tokenize = load_tokenizer(folder, min(trained_on, MAX_TOKENS))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            _model_file(name, "onnx/model_quantized.onnx"), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._inputs = [node.name for node in self._session.get_inputs()]
+        self._output = self._session.get_outputs()[0].name
+        # Also proves that the graph runs, before any user's text reaches it.
+        self.dimensions = int(unit_rows(self._pooled([self._tokenize("size")])).shape[1])
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        encodings = self._tokenizer.encode_batch(
-            texts, encode_special_tokens=True, padding=None, truncation=Truncation(max_length=MAX_TOKENS)
-        )
-        tokens = [encoding.ids for encoding in encodings]
-        # Texts of one length run together, so that no time goes into padding.
-        order = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
-        pooled = []
-        for length, group in groupby(order, key=lambda row: len(tokens[row])):
-            ids = np.array([tokens[row] for row in group], dtype=np.int64)
-            step = max(1, TOKENS_PER_RUN // length)
-            pooled += [self._mean_state(ids[start : start + step]) for start in range(0, len(ids), step)]
-        vectors = np.concatenate(pooled)[np.argsort(order)]
-        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32, copy=False)
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        tokens = [self._tokenize(text) for text in texts]
+        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
 
-    def _mean_state(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states: NDArray[np.float32] = self._session.run(None, inputs)[0]
-        return np.asarray(states.mean(axis=1))
+        def fill(rows: list[int]) -> None:
+            vectors[rows] = self._pooled([tokens[row] for row in rows])
+
+        if len(texts) < TEXTS_FOR_THREADS:
+            for rows in _runs(tokens):
+                fill(rows)
+        else:
+            with ThreadPoolExecutor(THREADS) as pool:
+                list(pool.map(fill, _runs(tokens)))
+        return unit_rows(vectors)
+
+    def _pooled(self, tokens: list[list[int]]) -> Vectors:
+        ids = np.array(tokens, dtype=np.int64)
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states: Vectors = self._session.run([self._output], {name: known[name] for name in self._inputs})[0]
+        return states[:, 0] if self._first_token_only else np.asarray(states.mean(axis=1))
+
+
+def _runs(tokens: list[list[int]]) -> list[list[int]]:
+    """Rows to run together: texts of one length, so that no time goes into padding."""
+    by_length = defaultdict(list)
+    for row, ids in enumerate(tokens):
+        by_length[len(ids)].append(row)
+    runs = []
+    for length, rows in by_length.items():
+        step = TOKENS_PER_RUN // length
+        runs += [rows[start : start + step] for start in range(0, len(rows), step)]
+    return runs
+
+
+def _pools_first_token(folder: Path) -> bool:
+    steps = {module["type"].rpartition(".")[2] for module in read_config(folder / "modules.json")}
+    if steps - {"Transformer", "Pooling", "Normalize"}:
+        raise unusable("has layers after its pooling, which only an endpoint can run")
+    config = read_config(folder / "1_Pooling/config.json")
+    # sentence-transformers has written both {"pooling_mode": "cls"} and {"pooling_mode_cls_token": true}.
+    modes = [
+        chosen if key == "pooling_mode" else key.removeprefix("pooling_mode_")
+        for key, chosen in config.items()
+        if key.startswith("pooling_mode") and chosen
+    ]
+    if modes not in ([], ["mean"], ["mean_tokens"], ["cls"], ["cls_token"]):
+        raise unusable("pools by neither mean nor CLS token")
+    return modes in (["cls"], ["cls_token"])
+
+
+def _converted(weights: Path) -> Path:
+    """The graph for a safetensors file, built by the first process that needs it."""
+    status = weights.stat()
+    identity = f"{GRAPH_VERSION} {weights.resolve()} {status.st_size} {status.st_mtime_ns}"
+    cache = cached_assets_path("memory-console", "graphs")
+    graph = cache / hashlib.sha256(identity.encode()).hexdigest()[:16] / "model.onnx"
+    if graph.is_file():
+        return graph
+    from apps.core.embedding.bert import convert  # onnx is large, and needed this once.
+
+    with FileLock(cache / "build.lock"), TemporaryDirectory(dir=cache) as scratch:
+        if not graph.is_file():
+            built = Path(scratch, "graph")
+            built.mkdir()
+            convert(weights, built / graph.name)
+            built.rename(graph.parent)
+    return graph
