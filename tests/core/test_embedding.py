@@ -16,7 +16,7 @@ from apps.core.errors import Unavailable
 from tests.support.scripted_llm import Reply, scripted_embeddings, vector_for
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-TEXTS = ["Has two cats", "Drinks green tea every single morning", "Plays the cello", "Cycles to work"]
+TEXTS = ["Has two cats", "Drinks green tea every single morning", "Plays the cello", "Rides a bike to work"]
 
 
 @pytest.fixture
@@ -70,7 +70,8 @@ def test_a_cached_model_loads_quietly_without_the_network_or_unused_libraries():
     embedder()
     result = run_python(
         "import sys\n"
-        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and print(event))\n"
+        "network = 'socket.connect', 'socket.getaddrinfo'\n"
+        "sys.addaudithook(lambda event, _: event in network and print(event))\n"
         "import apps.core.llm, apps.core.embedding\n"
         "print('onnxruntime' in sys.modules, apps.core.embedding.embed(['tea']).shape)\n"
         "print([name for name in ('onnxruntime', 'onnx', 'openai') if name in sys.modules])"
