@@ -1,7 +1,7 @@
 """Makes the configured database ready for use: running, with its role and extension, and migrated."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import psycopg
@@ -9,7 +9,6 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
-from psycopg import sql
 
 from apps.core.scheduling import sync_schedules
 from memory_console.errors import StartupError
@@ -68,40 +67,36 @@ def _create_extension(login: psycopg.Connection[Any]) -> None:
         ) from error
     except (psycopg.errors.FeatureNotSupported, psycopg.errors.UndefinedFile) as error:
         raise StartupError(
-            "The database server lacks pgvector: install it there, or unset DATABASE_URL to use the embedded server."
+            "The database server lacks pgvector: install it, or unset DATABASE_URL for the embedded one."
         ) from error
 
 
 def _create_app_role(login: psycopg.Connection[Any]) -> None:
-    role = sql.Identifier(APP_ROLE)
+    def holds(condition: str) -> bool:
+        query = f"SELECT FROM pg_roles WHERE rolname = %s AND ({condition})"
+        return bool(login.execute(query, [APP_ROLE]).rowcount)
+
     try:
-        if not login.execute("SELECT FROM pg_roles WHERE rolname = %s", [APP_ROLE]).rowcount:
-            login.execute(sql.SQL("CREATE ROLE {} NOLOGIN").format(role))
-    except (psycopg.errors.DuplicateObject, psycopg.errors.UniqueViolation):
-        pass  # Roles belong to the server and the lock to one database: a start on another one was quicker.
+        if not holds("true"):
+            # Roles belong to the server and our lock to one database, so another start may be quicker.
+            with suppress(psycopg.errors.DuplicateObject, psycopg.errors.UniqueViolation):
+                login.execute(f"CREATE ROLE {APP_ROLE} NOLOGIN")
+        # Before PostgreSQL 16, any member may switch to a role.
+        membership = "SET" if login.info.server_version >= 160000 else "MEMBER"
+        if not holds(f"pg_has_role(oid, '{membership}')"):
+            login.execute(f"GRANT {APP_ROLE} TO CURRENT_USER")
     except psycopg.errors.InsufficientPrivilege as error:
         raise StartupError(
-            f"This login bypasses row-level security and may not create the role {APP_ROLE}: "
+            f"This login bypasses row-level security and may not switch to the role {APP_ROLE}: "
             "put a superuser, or a login without BYPASSRLS, in DATABASE_URL."
         ) from error
-    try:
-        if login.info.parameter_status("is_superuser") != "on":
-            if login.execute("SELECT pg_has_role(%s, 'SET')", [APP_ROLE]).fetchone() != (True,):
-                login.execute(sql.SQL("GRANT {} TO CURRENT_USER").format(role))
-        if login.execute("SELECT has_schema_privilege(%s, 'public', 'CREATE')", [APP_ROLE]).fetchone() != (
-            True,
-        ):
-            login.execute(sql.SQL("GRANT USAGE, CREATE ON SCHEMA public TO {}").format(role))
-    except psycopg.errors.InsufficientPrivilege as error:
+    if holds("rolsuper OR rolbypassrls"):
         raise StartupError(
-            f"This login bypasses row-level security and may not switch to {APP_ROLE}: "
-            f"run `GRANT {APP_ROLE} TO {login.info.user}` as a superuser."
-        ) from error
-    exempt = "SELECT FROM pg_roles WHERE rolname = %s AND (rolsuper OR rolbypassrls)"
-    if login.execute(exempt, [APP_ROLE]).rowcount:
-        raise StartupError(
-            f"The role {APP_ROLE} bypasses row-level security: run `ALTER ROLE {APP_ROLE} NOSUPERUSER NOBYPASSRLS`."
+            f"The role {APP_ROLE} bypasses row-level security: "
+            f"run `ALTER ROLE {APP_ROLE} NOSUPERUSER NOBYPASSRLS`."
         )
+    if not holds("has_schema_privilege(oid, 'public', 'CREATE')"):
+        login.execute(f"GRANT USAGE, CREATE ON SCHEMA public TO {APP_ROLE}")
 
 
 def _check_schema_rights() -> None:

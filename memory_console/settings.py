@@ -89,7 +89,7 @@ DATABASES = {
         "ENGINE": "memory_console.postgres",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
-            "application_name": "memory-console",
+            "fallback_application_name": "memory-console",
             "connect_timeout": 3,
             # A server that vanishes without closing its connections is noticed in about 15 seconds.
             "keepalives_idle": 5,
@@ -116,7 +116,9 @@ CACHES = {
 Q_CLUSTER = {
     "name": "memory-console",
     "orm": "default",
+    "broker_class": "memory_console.serving.broker.Broker",
     "workers": 2,
+    "queue_limit": 1,
     "poll": 1,
     "timeout": 600,
     "retry": 660,
@@ -147,6 +149,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "memory_console.middleware.ApiShortcut",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -159,6 +162,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 
 ROOT_URLCONF = "memory_console.urls"
 

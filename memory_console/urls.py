@@ -5,3 +5,5 @@ from memory_console import health
 urlpatterns = [
     path("healthz", health.healthz),
 ]
+
+handler500 = "memory_console.failures.server_error"

@@ -6,8 +6,8 @@ holds `control`, and the server's own processes inherit `server`, which so tells
 
 import fcntl
 import hashlib
+import logging
 import os
-import pwd
 import shutil
 import signal
 import subprocess
@@ -23,6 +23,8 @@ from psycopg.conninfo import make_conninfo
 from memory_console.errors import StartupError
 from memory_console.files import lock_file, stored_secret, try_lock
 from memory_console.postgres import programs
+
+logger = logging.getLogger(__name__)
 
 USER = "postgres"
 DATABASE = "postgres"
@@ -40,6 +42,8 @@ CONFIGURATION = {
     "wal_recycle": "off",
     "log_error_verbosity": "terse",
     "log_min_error_statement": "panic",
+    # Above errors, whose messages may quote a value.
+    "log_min_messages": "log",
     "log_checkpoints": "off",
     "shared_buffers": "256MB",
     "work_mem": "16MB",
@@ -56,16 +60,18 @@ CONFIGURATION = {
 _WATCHER = """
 import fcntl, os, sys
 os.fork() and os._exit(0)
-with open(os.path.join(sys.argv[1], "locks", "users")) as users:
+data_dir, *sys.path = sys.argv[1:]
+with open(f"{data_dir}/locks/users") as users, open(f"{data_dir}/locks/server") as server:
     while True:
         fcntl.flock(users, fcntl.LOCK_EX)
         fcntl.flock(users, fcntl.LOCK_UN)
-        if not os.path.exists(os.path.join(sys.argv[1], "postgres", "postmaster.pid")):
+        try:
+            fcntl.flock(server, fcntl.LOCK_SH | fcntl.LOCK_NB)
             break
-        sys.path[:] = sys.argv[2:]
-        from memory_console.postgres.embedded import EmbeddedServer, Path
-        if EmbeddedServer(Path(sys.argv[1])).stop_if_unused():
-            break
+        except BlockingIOError:
+            from memory_console.postgres.embedded import EmbeddedServer, Path
+            if EmbeddedServer(Path(data_dir)).stop_if_unused():
+                break
 """
 
 
@@ -90,6 +96,7 @@ class EmbeddedServer:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
+        self._check_owner()
         (self.data_dir / "locks").mkdir(mode=0o700, exist_ok=True)
         with self._lock("users") as users:
             try:
@@ -108,6 +115,7 @@ class EmbeddedServer:
         """Starts the server again if it has died. Call it while the server is in use."""
         self._link_socket_folder()
         if not self._is_alive():
+            logger.error("The embedded PostgreSQL has stopped; restarting it")
             with self._control():
                 self._bring_up()
 
@@ -138,7 +146,10 @@ class EmbeddedServer:
 
     def _bring_up(self) -> None:
         if not self.cluster.exists():
-            self._create_cluster()
+            with self._lock("server") as server:
+                # This also waits for an initdb that outlived a killed start.
+                fcntl.flock(server, fcntl.LOCK_EX)
+                self._create_cluster(server)
         self._check_version()
         self._link_socket_folder()
         address = make_conninfo(host=str(self.host), port=PORT, user=USER, connect_timeout=2).encode()
@@ -153,23 +164,31 @@ class EmbeddedServer:
                 started = True
             time.sleep(0.02)
 
+    def _check_owner(self) -> None:
+        """Root would take the files over, and their owner could no longer start the server."""
+        if programs.is_root() and self.cluster.exists():
+            owner = self.cluster.stat().st_uid
+            if owner not in {0, programs.SERVER_UID, programs.initdb_uid()}:
+                raise StartupError(
+                    f"{self.cluster} belongs to user {owner}: run as that user, or `chown -R root` it."
+                )
+
     def _check_version(self) -> None:
         found = (self.cluster / "PG_VERSION").read_text().strip()
         if found != programs.MAJOR_VERSION:
             raise StartupError(
-                f"{self.cluster} holds PostgreSQL {found} data and this release runs {programs.MAJOR_VERSION}: "
-                "run `backup` with the release that wrote it, move that folder away, and `restore` with this one."
+                f"{self.cluster} holds data of PostgreSQL {found}, not {programs.MAJOR_VERSION}: run "
+                "`backup` with the release that wrote it, move that folder away, and `restore` with this one."
             )
 
-    def _create_cluster(self) -> None:
+    def _create_cluster(self, server_lock: int) -> None:
         # Built aside and then moved, so that an interrupted first start leaves no half-made cluster.
         draft = self.data_dir / "postgres.new"
         shutil.rmtree(draft, ignore_errors=True)
         (draft / "cluster").mkdir(mode=0o700, parents=True)
         draft.chmod(0o700)
         (draft / "password").write_text(self.password)
-        # Unlike the server, initdb insists on an account with a name.
-        uid = pwd.getpwnam("nobody").pw_uid if programs.is_root() else os.geteuid()
+        uid = programs.initdb_uid()
         with programs.handed_over(draft, uid) as (path, descriptor), self.log.open("ab") as log:
             initdb = programs.start(
                 "initdb",
@@ -183,7 +202,7 @@ class EmbeddedServer:
                 "--builtin-locale=C.UTF-8",
                 "--no-instructions",
                 uid=uid,
-                pass_fds=(descriptor,),
+                pass_fds=(server_lock, descriptor),
                 stdout=log,
             )
             if initdb.wait():
@@ -244,7 +263,8 @@ class EmbeddedServer:
         status = link.parent.lstat()
         if status.st_uid != os.geteuid() or status.st_mode & 0o077:
             raise StartupError(
-                f"{link.parent} is not private to this user: remove it, or choose a shorter MEMORY_CONSOLE_DATA_DIR."
+                f"{link.parent} is not private to this user: "
+                "remove it, or choose a shorter MEMORY_CONSOLE_DATA_DIR."
             )
         with suppress(FileExistsError):
             link.symlink_to(self.cluster)

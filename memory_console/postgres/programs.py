@@ -6,6 +6,7 @@ descriptor, which needs no rights on its parents.
 """
 
 import os
+import pwd
 import shutil
 import subprocess
 import tempfile
@@ -32,6 +33,11 @@ BIN = Path(str(_PACKAGE.locate_file(_INSTALLATION))) / "bin"
 
 def is_root() -> bool:
     return os.geteuid() == 0
+
+
+def initdb_uid() -> int:
+    """Unlike the server, initdb insists on an account with a name."""
+    return pwd.getpwnam("nobody").pw_uid if is_root() else os.geteuid()
 
 
 def start(
@@ -78,7 +84,7 @@ def _public_bin() -> Path:
     except OSError as error:
         if not copy.exists():
             raise StartupError(
-                f"Cannot copy PostgreSQL to {_PUBLIC_COPIES} ({error.strerror}): run as a user other than root."
+                f"Cannot copy PostgreSQL to {_PUBLIC_COPIES} ({error.strerror}): run as a normal user."
             ) from error
     return copy / _INSTALLATION / "bin"
 

@@ -18,7 +18,8 @@ EMPTY_TABLES = f"""
 DO $$ DECLARE name text; BEGIN
     SET LOCAL session_replication_role = replica;
     SET LOCAL lock_timeout = '10s';
-    FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> ALL(ARRAY{KEPT_TABLES})
+    FOR name IN SELECT tablename FROM pg_tables
+        WHERE schemaname = 'public' AND tablename <> ALL(ARRAY{KEPT_TABLES})
     LOOP EXECUTE format('DELETE FROM %I', name); END LOOP;
     DELETE FROM django_q_schedule WHERE schedule_type = 'O';
 END $$

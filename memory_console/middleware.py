@@ -1,0 +1,42 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import Resolver404, get_resolver
+from django.utils import translation
+
+from memory_console.failures import error_answer, is_for_programs, outage_answer
+
+
+class ApiShortcut:
+    """Sends programs' requests straight to their view. They carry a bearer token, so they need none of the
+    middleware below this one, which is for browsers."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if not is_for_programs(request):
+            return self.get_response(request)
+        # The thread still has the language of the last browser that it served.
+        translation.deactivate()
+        response = self._call_view(request)
+        response.headers.setdefault("Cache-Control", "no-store")
+        response.headers.setdefault("X-Content-Type-Options", "nosniff")
+        response.headers.setdefault("X-Frame-Options", "DENY")
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        return outage_answer(request, error)
+
+    def _call_view(self, request: HttpRequest) -> HttpResponseBase:
+        try:
+            match = request.resolver_match = get_resolver().resolve(request.path_info)
+        except Resolver404:
+            return error_answer(404, "not_found", "There is no such route.")
+        try:
+            response: HttpResponseBase = match.func(request, *match.args, **match.kwargs)
+        except Exception as error:
+            if answer := outage_answer(request, error):
+                return answer
+            raise
+        return response

@@ -1,0 +1,47 @@
+"""The django-q cluster. Importing django_q.cluster sets Django up."""
+
+import logging
+import multiprocessing
+import os
+import threading
+import uuid
+from multiprocessing.process import BaseProcess
+from types import SimpleNamespace
+from typing import Any
+
+from django_q import worker
+from django_q.cluster import Sentinel
+from django_q.signals import post_execute_in_worker
+
+from memory_console.serving.child import obey_supervisor
+
+logger = logging.getLogger(__name__)
+
+
+class Guard(Sentinel):  # type: ignore[misc]
+    def reincarnate(self, process: BaseProcess) -> None:
+        # A killed process may hold the lock of the queue that all of them share, so the supervisor must
+        # start the whole cluster afresh.
+        if (process.exitcode or 0) < 0:
+            os._exit(1)
+        super().reincarnate(process)
+
+
+def drop_result(task: dict[str, Any], **_: Any) -> None:
+    """django-q would store and log a failure with its message, which may quote personal text."""
+    if not task["success"]:
+        logger.error("The task %s failed", task["func"])
+    task.update(result=None, success=True)
+
+
+def main() -> None:
+    multiprocessing.set_start_method("fork", force=True)
+    worker.error_reporter = SimpleNamespace(report=lambda: logger.exception("A task raised an exception"))
+    post_execute_in_worker.connect(drop_result)
+    stopping = threading.Event()
+    obey_supervisor(stop=stopping.set)
+    Guard(stopping, threading.Event(), uuid.uuid4())
+
+
+if __name__ == "__main__":
+    main()
