@@ -11,12 +11,12 @@ from django.core.wsgi import get_wsgi_application
 from django.http import HttpResponse, JsonResponse
 from django.urls import get_resolver
 
-from apps.core.embedding import embed
+from apps.core.embedding import embedder
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "memory_console.settings"
 _django = get_wsgi_application()
 get_resolver().resolve("/healthz")
-embed(["Ready."])
+embedder()
 # What is loaded by now stays, so the collector need not walk through it again.
 gc.freeze()
 

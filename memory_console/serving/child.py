@@ -29,6 +29,10 @@ class Child:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
+    def wait(self) -> int:
+        with self._lifeline:
+            return self._process.wait()
+
     def revive(self) -> None:
         """Restarts a child that has died, but not in a tight loop if it keeps dying."""
         if self.is_running():

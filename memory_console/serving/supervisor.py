@@ -34,6 +34,12 @@ def exit_on_signal() -> None:
         signal.signal(number, stop)
 
 
+def fetch_model() -> None:
+    if status := Child("memory_console.serving.model", [], {}).wait():
+        # The child has printed the sentence.
+        raise SystemExit(status)
+
+
 @contextmanager
 def running_children(address: Address, *, workers: int, threads: int, backlog: int) -> Iterator[list[Child]]:
     """Enters once requests are being served."""

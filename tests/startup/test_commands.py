@@ -1,7 +1,7 @@
 import secrets
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import psycopg
 import pytest
@@ -30,8 +30,8 @@ def outside(superuser, tmp_path):
     name, password = f"owner_{secrets.token_hex(4)}", "p@ss/w#rd"
     superuser.execute(f"CREATE ROLE {name} LOGIN PASSWORD '{password}'")
     superuser.execute(f"CREATE DATABASE {name} OWNER {name}")
-    address = f"{quote(superuser.info.host, safe='')}:{superuser.info.port}"
-    url = f"postgres://{name}:{quote(password, safe='')}@{address}/{name}"
+    address = urlencode({"host": superuser.info.host, "port": superuser.info.port})
+    url = f"postgres://{name}:{quote(password, safe='')}@/{name}?{address}"
     yield name, Server(tmp_path, environment={"DATABASE_URL": url})
     superuser.execute(f"DROP DATABASE {name} WITH (FORCE)")
     superuser.execute(f"DROP ROLE {name}")
@@ -63,6 +63,15 @@ def test_an_unreachable_database_gets_one_sentence_without_the_password(tmp_path
         sentence = refusal(installation.run("serve", "--port", str(free_port()), check=False))
     assert "check DATABASE_URL" in sentence
     assert "marmalade" not in sentence
+
+
+def test_a_model_that_cannot_be_had_gets_one_sentence_and_leaves_nothing_running(tmp_path):
+    installation = Server(
+        tmp_path, environment={"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+    )
+    sentence = refusal(installation.run("serve", "--port", str(free_port()), check=False))
+    assert "MEMORY_CONSOLE_EMBEDDING_MODEL" in sentence
+    assert not (installation.data_dir / "postgres/postmaster.pid").exists()
 
 
 def test_data_of_another_major_version_is_refused_and_left_alone(tmp_path):

@@ -78,7 +78,8 @@ def test_a_database_outage_gives_503_with_retry_after(client, address):
 def test_a_connection_that_the_server_closed_costs_no_request(client, superuser):
     [backend] = sql.row("SELECT pg_backend_pid()")
     superuser.execute("SELECT pg_terminate_backend(%s, 10000)", [backend])
-    connection.close_if_unusable_or_obsolete()  # As Django does before each request; its test client does not.
+    # As Django does before each request, though its test client does not.
+    connection.close_if_unusable_or_obsolete()
     assert client.get("/healthz").status_code == 200
 
 

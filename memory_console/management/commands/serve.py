@@ -6,12 +6,9 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import connections
 
-from apps.core.embedding import embedder
-from apps.core.errors import Unavailable
 from memory_console.database import ready_database
-from memory_console.errors import StartupError
 from memory_console.serving.address import Address
-from memory_console.serving.supervisor import exit_on_signal, running_children, supervise
+from memory_console.serving.supervisor import exit_on_signal, fetch_model, running_children, supervise
 
 
 def number(text: str) -> int:
@@ -41,7 +38,7 @@ class Command(BaseCommand):
         address = Address.resolve(host, port)
         address.check_free()
         with ready_database() as database:
-            _fetch_model()
+            fetch_model()
             with running_children(address, workers=workers, threads=threads, backlog=backlog) as children:
                 self._greet(address)
                 connections.close_all()
@@ -57,12 +54,3 @@ class Command(BaseCommand):
                 "To open its pages from another machine, set MEMORY_CONSOLE_URL to their address."
             )
         self.stdout.flush()
-
-
-def _fetch_model() -> None:
-    try:
-        embedder()
-    except Unavailable as error:
-        raise StartupError(error.detail) from error
-    # The workers load their own.
-    embedder.cache_clear()
