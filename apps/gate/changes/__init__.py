@@ -1,0 +1,10 @@
+"""Decides, with no key and no LLM, whether a later memory replaces an earlier one.
+
+`read` turns a text into claims once; `relation` compares the claims of two texts.
+"""
+
+from apps.gate.changes.claims import Relation, Statement
+from apps.gate.changes.comparing import MIN_SIMILARITY, relation
+from apps.gate.changes.reading import read
+
+__all__ = ["MIN_SIMILARITY", "Relation", "Statement", "read", "relation"]

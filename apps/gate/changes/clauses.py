@@ -1,0 +1,128 @@
+"""Cuts a text into clauses of plain words."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from Stemmer import Stemmer
+
+from apps.core.text import visible
+from apps.gate.changes import foreign
+from apps.gate.changes.grammar import (
+    AUXILIARIES,
+    CLAUSE_LINKS,
+    IDIOMS,
+    IRREGULAR_PAST,
+    MARKERS,
+    PRONOUNS,
+    STOPS,
+)
+from apps.gate.changes.meanings import VERBS
+
+_TOKEN = re.compile(r"\w+(?:(?:[-./@+]|(?<=[0-9])[:,](?=[0-9]))\w+)*[+#]*|'(?:s|m|re|ve|ll|d)\b|[,.!?;:&(—–]")
+_NOT = re.compile(r"\b(?:(ca)n|(wo)n|(do|does|did|is)n(?=t))'?t\b|n't\b", re.IGNORECASE)
+_TITLES = re.compile(r"\b(Dr|Mr|Mrs|Ms|St|Prof)\.")
+_AGO = re.compile(r"\b(?:an? )?(?:few |couple of |\w{1,8} )?(?:day|week|month|year|while)s? ago\b")
+_JOINS = frozenset({",", "and", "(", "—", "–"})
+
+
+class Clause(NamedTuple):
+    words: list[str]
+    stems: list[str]
+    markers: set[str]
+    link: str  # the word or stop before it
+
+
+class Text(NamedTuple):
+    clauses: list[Clause]
+    names: set[str]  # words written with a capital
+    english: bool
+
+
+class _Rewriter:
+    def __init__(self, phrases: dict[tuple[str, ...], list[str]]) -> None:
+        self._phrases = phrases
+        self._lengths: dict[str, list[int]] = {}
+        for first, length in sorted({(phrase[0], len(phrase)) for phrase in phrases}, reverse=True):
+            self._lengths.setdefault(first, []).append(length)
+
+    def __call__(self, words: list[str]) -> list[str]:
+        """Replaces the longest phrase at each position."""
+        plain: list[str] = []
+        done = 0
+        for at, word in enumerate(words):
+            if at < done:
+                continue
+            for length in self._lengths.get(word, ()):
+                if (meaning := self._phrases.get(tuple(words[at : at + length]))) is not None:
+                    plain += meaning
+                    done = at + length
+                    break
+            else:
+                plain.append(word)
+        return plain
+
+
+_without_idioms = _Rewriter(IDIOMS)
+_in_english = _Rewriter(foreign.PHRASES)
+
+
+def split(text: str) -> Text:
+    tokens = _TOKEN.findall(_spelled_out(text))
+    names = {token.lower().replace("-", "") for token in tokens[1:] if not token.islower()}
+    words = [word if word[-1].isdigit() else word.replace("-", "") for word in map(str.lower, tokens)]
+    english = foreign.TELLING_WORDS.isdisjoint(words) or not foreign.TELLING_WORDS.isdisjoint(
+        token.lower() for token in tokens if token.isupper()
+    )
+    words = _without_idioms(words if english else _in_english(words))
+    # A stemmer is not safe to share between threads, and its cache would keep people's words.
+    stems = Stemmer("english", 0).stemWords([IRREGULAR_PAST.get(word, word) for word in words])
+    return Text(list(_clauses(words, stems)), names, english)
+
+
+def _spelled_out(text: str) -> str:
+    if not text.isascii():
+        text = visible(text)
+    if "n't" in text or "nt " in text:
+        text = _NOT.sub(
+            lambda found: f"{'can' if found[1] else 'will' if found[2] else found[3] or ''} not", text
+        )
+    if " ago" in text:
+        text = _AGO.sub("earlier", text)
+    return _TITLES.sub(r"\1", text) if ". " in text else text
+
+
+def _clauses(words: list[str], stems: list[str]) -> Iterator[Clause]:
+    clause = Clause([], [], set(), "")
+    for at, word in enumerate(words):
+        if word in MARKERS:
+            clause.markers.add(word)
+        elif (
+            word in STOPS or word in CLAUSE_LINKS or (word in _JOINS and _opens_clause(words, stems, at + 1))
+        ):
+            if word == "?":
+                clause.markers.add("maybe")
+            if clause.words:
+                yield clause
+                clause = Clause([], [], set(), word)
+        elif word == "too" and (at + 1 == len(words) or not words[at + 1].isalpha()):
+            clause.markers.add("also")
+        elif clause.words or (word not in _JOINS and word != ":"):
+            clause.words.append(word)
+            clause.stems.append(stems[at])
+    if clause.words:
+        yield clause
+
+
+def _opens_clause(words: list[str], stems: list[str], start: int) -> bool:
+    for at in range(start, min(start + 3, len(words))):
+        word = words[at]
+        if word in PRONOUNS or word in AUXILIARIES:
+            return True
+        if word in ("my", "our", "her", "his", "their", "the"):
+            ahead = zip(words[at + 2 : at + 4], stems[at + 2 : at + 4], strict=True)
+            return any(word in AUXILIARIES or (stem in VERBS and word != stem) for word, stem in ahead)
+        if word not in MARKERS and word != "not":
+            has_object = at + 1 < len(words) and words[at + 1][0].isalnum()
+            return stems[at] in VERBS and has_object and not word.endswith("ing")
+    return False

@@ -1,0 +1,120 @@
+"""English function words, and the idioms that are rewritten into them."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def rewrites(table: dict[str, str]) -> dict[tuple[str, ...], list[str]]:
+    """From {"plain wording": "one idiom, another"} to a look-up by each idiom's words."""
+    return {
+        tuple(idiom.split()): plain.split() for plain, idioms in table.items() for idiom in idioms.split(",")
+    }
+
+
+# Words that colour a whole clause, wherever in it they stand.
+MARKERS = words("now instead also maybe briefly formerly lately earlier later then")
+
+IDIOMS = rewrites({
+    "": """really, very, truly, absolutely, totally, definitely, completely, entirely, strongly, quite, just,
+        simply, still, currently, always, usually, generally, normally, typically, mostly, mainly, regularly,
+        often, honestly, officially, finally, already, much, a lot, at all, for good, altogether, please,
+        only, permanently, strictly, happily, personally, ever, even, both, successfully, fully, so much,
+        in fact, at the moment, at present, right away, oh, well, okay, ok, btw, by the way, fyi, deeply,
+        tend to, tends to, a bit, kind of, for years, after all, exclusively""",
+    "now": """anymore, any more, any longer, nowadays, these days, from now on, going forward, right now,
+        actually, again, as of now, henceforth, update, correction, since then, from here on, in future,
+        changed my mind, changed their mind, changed her mind, changed his mind""",
+    "not now": "no longer, no more",
+    "not": "never, neither",
+    "also": """as well, additionally, in addition, sometimes, occasionally, not only, not just, on the side,
+        not always, at times, now and then, every now and then, once in a while, plus, moonlighting""",
+    "also a": "another, a second, an additional, an extra",
+    "maybe": """perhaps, possibly, probably, might, could, apparently, supposedly, reportedly, hopefully, if,
+        whether, someday, one day, almost, nearly, not sure, unsure, allegedly, ideally, pretend, imagine,
+        suppose, seems to, likely, potentially, tentatively, eventually""",
+    "briefly": """temporarily, for now, for the time being, for a while, for a week, for a month, for a few days,
+        for the week, for the weekend, for the summer, for the winter, for the day, for lent, on holiday,
+        on vacation, tonight, this time, for once""",
+    "lately": """recently, today, this morning, this afternoon, this evening, this week, this weekend,
+        this month""",
+    "earlier": """yesterday, last night, last week, last weekend, last month, last year, last summer,
+        last winter, last spring, last autumn, last fall, last quarter, previously, originally, back then""",
+    "later": "tomorrow, soon, next week, next month, next year, next summer, next spring, next quarter",
+    "formerly": "used to",
+    "is accustomed to": "is used to, am used to, are used to, 'm used to, got used to, getting used to",
+    "over": "instead of, rather than, in place of, as opposed to, more than, better than",
+    "for": "in favour of, in favor of, when it comes to",
+    "and": "as well as, &, nor",
+    "because": "due to, because of",
+    "i": "the user, user, this user, the customer, we",
+    "i 's": "the user 's, user 's, the customer 's",
+    "is": "am, are, 'm, 're",
+    "was": "were",
+    "has": "have, 've, has got, have got, 've got",
+    "will": "'ll, shall, is going to be, gonna",
+    "would": "'d",
+    "can not": "cannot, is unable to, am unable to",
+    "prefers": "would rather, 'd rather, would prefer, 'd prefer, has a preference for, have a preference for",
+    "hates": """can not stand, cannot stand, can not bear, is sick of, am sick of, 'm sick of, is tired of,
+        am tired of, 'm tired of, has an aversion to, have an aversion to""",
+    "now hates": "has gone off, have gone off, 've gone off, went off, lost interest in, got tired of",
+    "now likes": "grown to like, grown to love, come to like, come to love, came to love, got into",
+    "fond of": "a fan of, a big fan of, a huge fan of, keen on, passionate about, crazy about",
+    "quit": """gave up, given up, gave up on, given up on, cut out, dropped out of, stepped down as,
+        stepped down from, came off, went off of""",
+    "sold": "got rid of, gotten rid of, gave away, given away, traded in",
+    "started": "took up, taken up",
+    "resumed": "went back to, gone back to, is back to, am back to, 'm back to, got back into",
+    "wakes": "gets up, get up, wake up, wakes up",
+    "sleeps": "goes to bed, go to bed",
+    "is called": "goes by, go by, prefers to be called, prefer to be called, wants to be called, call me",
+    "parted": "broke up, broken up, split up",
+    "favourite": "favorite, fave, preferred, goto",
+    "colour": "color",
+    "mother": "mom, mum",
+    "father": "dad",
+    "kids": "children",
+    "kid": "child",
+    "answers": "replies, responses",
+    "remotely": "from home",
+    "onsite": "from the office, in the office, on site, in person",
+    "timezone": "time zone",
+    "daily": "every day, each day",
+    "weekly": "every week",
+    "monthly": "every month",
+    "1": "once a",
+    "2": "twice a",
+} | {
+    str(number): word
+    for number, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())
+    if number > 2
+} | {"1": "one, once", "2": "two, twice"})  # fmt: skip
+
+DETERMINERS = words("a an the my our his her their its your some any this that these those 's all own")
+PRONOUNS = words("i he she they it you")
+AUXILIARIES = words("is was has had do does did will would can may should must be been being")
+PREPOSITIONS = words(
+    """at in on to for with from by as about into over during when while before after since until every
+    without near under via through than around except unless named called per because not"""
+)
+# What follows one of these limits a claim to some occasions.
+LIMITING = words("for during when while before after every except unless until")
+CLAUSE_LINKS = words("but although though however whereas so which who where because")
+STOPS = words(". ! ? ;")
+# In a subject ("my old job") and in a value ("a new job").
+FORMER = words("old former previous ex last first original childhood")
+RECENT = words("new latest updated")
+
+IRREGULAR_PAST = dict(
+    pair.split(":")
+    for pair in words(
+        """was:be been:be had:have did:do went:go gone:go got:get gotten:get left:leave sold:sell bought:buy
+        ate:eat eaten:eat drank:drink drove:drive driven:drive took:take taken:take gave:give given:give ran:run
+        became:become began:begin begun:begin lost:lose made:make met:meet saw:see seen:see said:say told:tell
+        thought:think grew:grow grown:grow wrote:write written:write spoke:speak taught:teach won:win flew:fly
+        paid:pay found:find felt:feel kept:keep built:build rode:ride wore:wear slept:sleep woke:wake swam:swim
+        came:come chose:choose chosen:choose broke:break spent:spend sent:send brought:bring quit:quit laid:lay
+        held:hold led:lead rose:rise risen:rise fell:fall fallen:fall heard:hear knew:know born:born"""
+    )
+)
