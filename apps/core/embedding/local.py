@@ -19,7 +19,7 @@ from apps.core.embedding.vectors import Vectors, unit_rows
 from apps.core.errors import Unavailable
 
 MAX_TOKENS = 256
-TOKENS_PER_RUN = 512
+TOKENS_PER_RUN = 256
 THREADS = min(4, os.cpu_count() or 1)
 # Below this, starting threads costs more than it saves.
 TEXTS_FOR_THREADS = 8
@@ -82,7 +82,7 @@ def _runs(tokens: list[list[int]]) -> list[list[int]]:
         by_length[len(ids)].append(row)
     runs = []
     for length, rows in by_length.items():
-        step = TOKENS_PER_RUN // length
+        step = max(1, TOKENS_PER_RUN // length)
         runs += [rows[start : start + step] for start in range(0, len(rows), step)]
     return runs
 
