@@ -37,7 +37,12 @@ def is_root() -> bool:
 
 def initdb_uid() -> int:
     """Unlike the server, initdb insists on an account with a name."""
-    return pwd.getpwnam("nobody").pw_uid if is_root() else os.geteuid()
+    try:
+        return (pwd.getpwnam("nobody") if is_root() else pwd.getpwuid(os.geteuid())).pw_uid
+    except KeyError as error:
+        raise StartupError(
+            "PostgreSQL needs an account in /etc/passwd: run as a named user, or set DATABASE_URL."
+        ) from error
 
 
 def start(
