@@ -49,6 +49,8 @@ def _prepare(*, migrate: bool) -> None:
     with login_connection() as login:
         # Held until the connection closes, so that nodes which start together take turns.
         login.execute("SELECT pg_advisory_lock(%s)", [PREPARATION_LOCK])
+        if login.info.parameter_status("server_encoding") != "UTF8":
+            raise StartupError("The database is not encoded in UTF-8: create it with `ENCODING 'UTF8'`.")
         _create_extension(login)
         if bypasses_row_security(login):
             _create_app_role(login)

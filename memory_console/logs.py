@@ -28,6 +28,9 @@ class TextFreeFormatter(logging.Formatter):
         error = record.exc_info[1] if record.exc_info else None
         if isinstance(error, DisallowedHost):
             return f"{line}Refused a request for another host name: set MEMORY_CONSOLE_URL to serve under it."
+        if record.name.startswith("_granian"):
+            # It reports a streamed response that failed with the whole exception as text.
+            return line + record.getMessage().partition("\n")[0]
         line += _request_summary(record) if hasattr(record, "request") else record.getMessage()
         return f"{line}\n{describe_failure(error)}" if error else line
 

@@ -214,6 +214,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "text_free"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "_granian": {"handlers": [], "level": "ERROR", "propagate": True},
         "apps": {"level": "INFO"},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},

@@ -9,6 +9,7 @@ from multiprocessing.process import BaseProcess
 from types import SimpleNamespace
 from typing import Any
 
+from django.db import OperationalError
 from django_q import worker
 from django_q.cluster import Sentinel
 from django_q.signals import post_execute_in_worker
@@ -40,7 +41,12 @@ def main() -> None:
     post_execute_in_worker.connect(drop_result)
     stopping = threading.Event()
     obey_supervisor(stop=stopping.set)
-    Guard(stopping, threading.Event(), uuid.uuid4())
+    try:
+        Guard(stopping, threading.Event(), uuid.uuid4())
+    except OperationalError:
+        logger.error("The cluster cannot reach the database")
+        # An ordinary exit would wait for the workers.
+        os._exit(1)
 
 
 if __name__ == "__main__":

@@ -93,3 +93,9 @@ def test_the_log_of_a_failure_names_the_route_and_the_code_but_no_value(client, 
     assert f"500 GET /{prefix}/cast/<token>" in line
     assert "InvalidTextRepresentation" in line
     assert secret not in line
+
+
+def test_the_web_servers_report_of_a_failed_stream_loses_the_exceptions_text():
+    report = "Application callable raised an exception\nValueError: marmalade"
+    line = TextFreeFormatter().format(logging.makeLogRecord({"name": "_granian.utils", "msg": report}))
+    assert line.endswith("Application callable raised an exception")
