@@ -40,6 +40,8 @@ LLM_MODEL = env.str("MEMORY_CONSOLE_LLM_MODEL", "")
 LLM_API_KEY = env.str("MEMORY_CONSOLE_LLM_API_KEY", "")
 LLM_TIMEOUT = env.float("MEMORY_CONSOLE_LLM_TIMEOUT", 30)
 
+SEARCH_CACHE_BYTES = env.int("MEMORY_CONSOLE_SEARCH_CACHE_MB", 96) * 1024 * 1024
+
 # Address
 
 # Empty unless the operator names one; links are then built from the request.
@@ -136,6 +138,15 @@ Q_CLUSTER = {
 INSTALLED_APPS = [
     "memory_console",
     "apps.core",
+    "apps.audit",
+    "apps.accounts",
+    "apps.policy",
+    "apps.records",
+    "apps.review",
+    "apps.gate",
+    "apps.recall",
+    "apps.api",
+    "apps.console",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -145,8 +156,11 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "django_q",
+    "ninja",
     "template_partials",
 ]
+
+AUTH_USER_MODEL = "accounts.User"
 
 MIDDLEWARE = [
     "memory_console.middleware.ApiShortcut",

@@ -1,9 +1,12 @@
-from django.urls import path
+from django.urls import include, path
 
+from apps.api.v1 import api
 from memory_console import health
 
 urlpatterns = [
+    path("api/v1/", api.urls),
     path("healthz", health.healthz),
+    path("console/", include("apps.console.urls")),
 ]
 
 handler500 = "memory_console.failures.server_error"

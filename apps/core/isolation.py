@@ -43,7 +43,9 @@ class RowSecurity(BaseConstraint):
     def _statement(self, template: str, model: Any, schema_editor: BaseDatabaseSchemaEditor) -> Statement:
         quote = schema_editor.quote_name
         table = Table(model._meta.db_table, quote)
-        return Statement(template, table=table, name=quote(self.name), tenant=self.tenant, subject=self.subject)
+        return Statement(
+            template, table=table, name=quote(self.name), tenant=self.tenant, subject=self.subject
+        )
 
     def validate(self, model: Any, instance: Any, exclude: Any = None, using: Any = None) -> None:
         """Only the database can check a policy."""

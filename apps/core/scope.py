@@ -32,6 +32,14 @@ def system_scope() -> AbstractContextManager[None]:
     return _scope((EVERY_TENANT, ""))
 
 
+def narrow_to_subject(tenant_id: UUID, subject_id: UUID) -> None:
+    """Turns the open block into a subject's scope, without the cost of a savepoint."""
+    wanted = (str(tenant_id), str(subject_id))
+    if wanted != _current.get():
+        _current.set(wanted)
+        _apply(wanted)
+
+
 @contextmanager
 def _scope(wanted: tuple[str, str]) -> Iterator[None]:
     outer = _current.get()
@@ -42,7 +50,7 @@ def _scope(wanted: tuple[str, str]) -> Iterator[None]:
             if wanted != outer:
                 _apply(wanted)
             yield
-            if wanted != outer and connection.savepoint_ids:
+            if _current.get() != outer and connection.savepoint_ids:
                 _apply(outer or ("", ""))
     finally:
         _current.reset(token)

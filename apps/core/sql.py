@@ -1,12 +1,17 @@
 """Prepared statements on Django's connection, for the paths where the ORM costs more than the query."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, TypeVar
 
+import numpy as np
+import orjson
 import psycopg
 from django.db import connection
+from django.db.models import Field, Model
 
 Parameters = Sequence[Any] | Mapping[str, Any]
+Row = TypeVar("Row", bound=Model)
 
 
 def run(statement: str, parameters: Parameters = ()) -> psycopg.Cursor[Any]:
@@ -23,3 +28,76 @@ def rows(statement: str, parameters: Parameters = ()) -> list[Any]:
 
 def row(statement: str, parameters: Parameters = ()) -> Any:
     return run(statement, parameters).fetchone()
+
+
+def select(model: type[Row], rest: str, parameters: Parameters, without: tuple[str, ...] = ()) -> list[Row]:
+    """The model's rows that `rest` (WHERE and what follows) picks, with the fields in `without` deferred."""
+    names, head = _selection(model, without)
+    return [model.from_db(connection.alias, names, values) for values in rows(f"{head} {rest}", parameters)]
+
+
+def insert(instances: Iterable[Model]) -> None:
+    """Stores new rows, of any mix of models, in one statement. Generated ids are not read back."""
+    by_model: dict[type[Model], list[Model]] = {}
+    for instance in instances:
+        by_model.setdefault(type(instance), []).append(instance)
+        instance._state.adding = False
+    if by_model:
+        documents = [_as_json(group, _insertable(model)) for model, group in by_model.items()]
+        run(_insertion(tuple(by_model)), documents)
+
+
+def update(instances: Sequence[Model], names: tuple[str, ...]) -> None:
+    """Writes the named fields of stored rows of one model."""
+    if instances:
+        table = instances[0]._meta.db_table
+        changes = ", ".join(f'"{name}" = new."{name}"' for name in names)
+        run(
+            f"UPDATE {table} SET {changes} FROM json_populate_recordset(NULL::{table}, %s::json) AS new"
+            f" WHERE {table}.id = ANY(%s) AND {table}.id = new.id",
+            [_as_json(instances, ("id", *names)), [instance.pk for instance in instances]],
+        )
+
+
+def _fields(model: type[Model]) -> "Sequence[Field[Any, Any]]":
+    return model._meta.concrete_fields
+
+
+@cache
+def _selection(model: type[Model], without: tuple[str, ...]) -> tuple[list[str], str]:
+    names = [field.attname for field in _fields(model) if field.attname not in without]
+    return names, f"SELECT {_quoted(names)} FROM {model._meta.db_table}"
+
+
+@cache
+def _insertable(model: type[Model]) -> tuple[str, ...]:
+    return tuple(field.attname for field in _fields(model) if not field.db_returning)
+
+
+@cache
+def _insertion(models: tuple[type[Model], ...]) -> str:
+    steps = []
+    for number, model in enumerate(models):
+        table, columns = model._meta.db_table, _quoted(_insertable(model))
+        steps.append(
+            f"step{number} AS (INSERT INTO {table} ({columns})"
+            f" SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s::json))"
+        )
+    return f"WITH {', '.join(steps)} SELECT"
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def _as_json(instances: Sequence[Model], names: tuple[str, ...]) -> str:
+    documents = [{name: getattr(instance, name) for name in names} for instance in instances]
+    return orjson.dumps(documents, default=_literal).decode()
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, bytes | memoryview):
+        return "\\x" + value.hex()
+    if isinstance(value, np.ndarray):
+        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    raise TypeError(type(value).__name__)

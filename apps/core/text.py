@@ -8,6 +8,8 @@ _INVISIBLE = re.compile(
     "\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
+# Joiners and presentation selectors do honest work in emoji and in several scripts, one or two at a time.
+_HIDDEN = re.compile(f"(?:{_INVISIBLE.pattern}){{3,}}|(?![\u200c\u200d\ufe0e\ufe0f]){_INVISIBLE.pattern}")
 _STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -15,6 +17,11 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def is_storable(text: str) -> bool:
     """PostgreSQL holds neither NUL nor half of a surrogate pair."""
     return _UNSTORABLE.search(text) is None
+
+
+def without_hidden(text: str) -> str:
+    """The text as written, less the characters that a model would read and a person would not see."""
+    return _HIDDEN.sub("", text)
 
 
 def visible(text: str) -> str:

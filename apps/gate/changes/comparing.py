@@ -78,7 +78,7 @@ def _reversal(old: Claim, new: Claim, similarity: float) -> Relation:
         if ended and old.value == new.value and old.details == old.scope:
             return REPLACES
         return CONFLICTS if new.changed or (new.negated and new.words and not old.scope) else COEXISTS
-    if not new.changed or not new.scope <= old.words and new.negated and old.value <= new.value:
+    if not new.changed or (not new.scope <= old.words and new.negated and old.value <= new.value):
         return COEXISTS
     if old.value == new.value:
         return CONFLICTS
@@ -218,9 +218,9 @@ def _looks_exclusive(frame: str, old: Claim, new: Claim, kinds: set[str], simila
     if frame == "prefer":
         short = len(old.words) <= 3 and len(new.words) <= 3
         return (
-            similarity >= _RELATED
+            (similarity >= _RELATED
             and bool(kinds)
-            and (short or similarity >= _CLOSE)
+            and (short or similarity >= _CLOSE))
             or (short and similarity >= (_ALIKE if new.changed else _CLOSE))
         )
     if frame == "like":

@@ -87,7 +87,7 @@ IDIOMS = rewrites({
     "2": "twice a",
 } | {
     str(number): word
-    for number, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())
+    for number, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"])
     if number > 2
 } | {"1": "one, once", "2": "two, twice"})  # fmt: skip
 

@@ -171,13 +171,9 @@ def _verb_group(clause: Clause, at: int, claim: Claim) -> tuple[int, bool]:
             claim.current = claim.current and not claim.negated  # "has not stopped smoking"
             claim.negated, claim.changed, past, copula = aspect, True, False, False
             at += after == "to"
-        elif copula and not _is_verb_after_copula(word, stem, after):
-            break
-        elif (
+        elif (copula and not _is_verb_after_copula(word, stem, after)) or (
             not copula and at == 0 and _find_verb(clause) < 0 and not _is_verb_after_copula(word, stem, after)
-        ):
-            break
-        elif word in DETERMINERS or word in PREPOSITIONS:
+        ) or word in DETERMINERS or word in PREPOSITIONS:
             break
         else:
             claim.verb = "have" if word == "has" else "do" if word == "does" else stem

@@ -1,0 +1,83 @@
+"""What every console page shares: who is asking, for which tenant, and the layout's context."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import reverse
+from django_htmx.middleware import HtmxDetails
+
+from apps.accounts.actors import Actor, Can, as_staff
+from apps.accounts.authentication import log_denial
+from apps.accounts.models import Membership, User
+from apps.console.navigation import navigation
+from apps.core.errors import Forbidden, Problem
+from apps.core.scope import system_scope, tenant_scope
+
+
+class StaffRequest(HttpRequest):
+    user: User
+    htmx: HtmxDetails
+    actor: Actor
+    membership: Membership
+    memberships: list[Membership]
+
+
+View = Callable[..., HttpResponseBase]
+
+
+def memberships_of(user: User) -> list[Membership]:
+    with system_scope():
+        mine = Membership.objects.filter(user=user).select_related("tenant")
+        return list(mine.order_by("tenant__demo", "tenant__name"))
+
+
+def staff_page(*rights: Can, scoped: bool = True) -> Callable[[View], View]:
+    """Guards a view under /console/<tenant>/. With the tenant in the address, two tabs cannot cross.
+
+    The view runs in the tenant's scope, as one transaction. One that commits in steps passes `scoped=False`.
+    """
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def guarded(request: StaffRequest, tenant_id: UUID, **arguments: Any) -> HttpResponseBase:
+            request.memberships = memberships_of(request.user)
+            membership = next((each for each in request.memberships if each.tenant_id == tenant_id), None)
+            if membership is None:
+                raise Http404
+            request.membership, request.actor = membership, as_staff(membership.tenant, membership)
+            try:
+                request.actor.require(*rights)
+                with tenant_scope(tenant_id) if scoped else nullcontext():
+                    return view(request, **arguments)
+            except Problem as problem:
+                if isinstance(problem, Forbidden):
+                    with tenant_scope(tenant_id):
+                        log_denial(request.actor, problem.code)
+                return page(request, "console/problem.html", {"problem": problem}, status=problem.status)
+
+        return guarded
+
+    return decorate
+
+
+def page(
+    request: StaffRequest, template: str, context: dict[str, Any] | None = None, status: int = 200
+) -> HttpResponse:
+    layout = {
+        "tenant": request.actor.tenant,
+        "navigation": navigation(request, request.actor),
+        "memberships": request.memberships,
+        "role_label": request.membership.get_role_display(),
+    }
+    return render(request, template, layout | (context or {}), status=status)
+
+
+def address(request: StaffRequest, name: str, *arguments: object) -> str:
+    return reverse(f"console:{name}", args=[request.actor.tenant_id, *arguments])

@@ -1,0 +1,49 @@
+"""What is stored, and how it is exported and erased. Each app lists its tables in `inventory.HOLDINGS`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from django.apps import apps
+from django.db.models import Model
+from django.utils.module_loading import module_has_submodule
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class OnErasure(Enum):
+    DELETED = _("Deleted at once")
+    UNLINKED = _("Holds no text, and can no longer be tied to the person")
+    UNAFFECTED = _("Holds nothing about subjects")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holding:
+    store: str  # its name in receipts and exports
+    model: type[Model]
+    what: StrOrPromise
+    retention: StrOrPromise
+    access: StrOrPromise
+    deletion_owner: StrOrPromise
+    copies: StrOrPromise = _("Backups")
+    on_erasure: OnErasure = OnErasure.UNAFFECTED
+    exported: tuple[str, ...] = ()  # the fields that a subject's export holds
+    falls_with: tuple[str, ...] = ()  # fields naming a memory whose deletion takes the row along
+
+
+@cache
+def holdings() -> tuple[Holding, ...]:
+    return tuple(
+        holding
+        for app in apps.get_app_configs()
+        if app.name.startswith("apps.")
+        and app.label != "core"
+        and module_has_submodule(app.module, "inventory")
+        for holding in import_module(f"{app.name}.inventory").HOLDINGS
+    )

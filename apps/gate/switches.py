@@ -1,0 +1,63 @@
+"""A subject's own settings."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from apps.accounts.actors import Actor, Can
+from apps.accounts.models import Subject
+from apps.accounts.subjects import Who, changing_subject, reading_subject
+from apps.audit.events import record
+from apps.core.errors import Invalid
+from apps.core.inputs import IS_PROSE, Input, Name
+from apps.policy.verdicts import Policy
+from apps.records.lifetimes import apply_lifetimes
+
+Topic = Annotated[str, Field(min_length=1, max_length=100), IS_PROSE]
+
+
+class Switches(Input):
+    """In a change, a field that is left out stays as it is."""
+
+    memory_enabled: bool = Field(
+        True, description="When off, nothing is used or learned, and nothing is lost."
+    )
+    paused_categories: list[Name] = Field([], max_length=200, description="Categories that are switched off.")
+    blocked_topics: list[Topic] = Field(
+        [], max_length=50, description="Topics never to keep, in plain words."
+    )
+    max_lifetime_days: int | None = Field(
+        None, ge=1, le=36_500, description="Shortens every category's lifetime."
+    )
+
+
+def switches_of(subject: Subject | None) -> Switches:
+    values = {name: getattr(subject, name) for name in Switches.model_fields} if subject else {}
+    return Switches.model_construct(**values)
+
+
+def read_switches(actor: Actor, who: Who) -> Switches:
+    actor.require(Can.READ)
+    with reading_subject(actor, who) as subject:
+        return switches_of(subject)
+
+
+def change_switches(actor: Actor, who: Who, change: Switches) -> Switches:
+    actor.require(Can.SWITCH)
+    wanted: dict[str, Any] = {
+        name: list(dict.fromkeys(value)) if isinstance(value, list) else value
+        for name, value in change.model_dump(exclude_unset=True).items()
+    }
+    with changing_subject(actor, who, create=True) as subject:
+        if not set(change.paused_categories) <= Policy(actor.tenant).rules.keys():
+            raise Invalid("paused_categories", "Use the slugs of the tenant's categories")
+        changed = [name for name, value in wanted.items() if getattr(subject, name) != value]
+        for name in changed:
+            setattr(subject, name, wanted[name])
+        if changed:
+            subject.save(update_fields=changed)
+            codes = switches_of(subject).model_dump(exclude={"blocked_topics"})
+            record(actor, "subject.switched", subject.id, changed=changed, **codes)
+        if "max_lifetime_days" in changed:
+            apply_lifetimes([subject.id])
+        return switches_of(subject)

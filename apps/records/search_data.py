@@ -1,0 +1,33 @@
+"""Derives from a text what search needs to find it."""
+
+from datetime import datetime
+
+import numpy as np
+
+from apps.accounts.models import Subject, Tenant
+from apps.accounts.subjects import keyed_digest
+from apps.core.dates import periods_in
+from apps.core.embedding import Vectors, embedder
+from apps.core.terms import gist, search_terms, term_number, whole_text_number
+from apps.records.models import Searchable
+
+TERM_TYPE = np.dtype("<u4")
+SEARCH_FIELDS = ("embedding", "embedded_by", "terms", "mentions_from", "mentions_until")
+
+
+def model_number() -> int:
+    return term_number(embedder().name) >> 1
+
+
+def describe(row: Searchable, text: str, vector: Vectors, observed_at: datetime) -> None:
+    row.embedding = vector
+    row.embedded_by = model_number()
+    numbers = [whole_text_number(text), *map(term_number, search_terms(text))]
+    row.terms = np.array(numbers, TERM_TYPE).tobytes()
+    periods = periods_in(text, observed_at)
+    row.mentions_from, row.mentions_until = (periods[0].start, periods[0].end) if periods else (None, None)
+
+
+def gist_digest(tenant: Tenant, subject: Subject, text: str) -> bytes:
+    """Finds a statement's repeats. It differs between subjects, and stays the same through an erasure."""
+    return keyed_digest(tenant, subject.digest, gist(text))
