@@ -142,13 +142,13 @@ def test_a_batch_answers_in_order_and_survives_bad_items(app):
         "not an object",
         proposal("Likes jazz", category="no-such-category"),
         proposal("Has asthma", category="health"),
-        proposal("Is on the free plan", key="plan"),
-        proposal("Is on the team plan", key="plan"),
+        proposal("Commutes by tram", key="commute"),
+        proposal("Commutes by bicycle", key="commute"),
     ]
     results = app.ok("POST", "/memories/batch", {"items": items})["results"]
 
     outcomes = "saved invalid duplicate saved invalid invalid queued saved saved"
     assert [result["outcome"] for result in results] == outcomes.split()
     assert results[1]["message"].startswith("subject")
-    assert app.listed() == ["Likes green tea", "Is on the team plan"]
+    assert app.listed() == ["Likes green tea", "Commutes by bicycle"]
     assert app.listed("bob") == ["Plays the cello"]
