@@ -154,6 +154,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "django_htmx",
     "django_q",
     "ninja",
@@ -175,6 +176,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "apps.core.middleware.no_store",
+    "apps.core.middleware.reader_timezone",
+    "apps.core.middleware.htmx_messages",
 ]
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
@@ -195,6 +199,7 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "apps.core.forms.FormRenderer"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
