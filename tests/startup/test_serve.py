@@ -1,11 +1,13 @@
 """One real server, which these tests damage in turn. It lives where installations most often go wrong."""
 
 import os
+import re
 import signal
 import stat
 from contextlib import closing, suppress
 from http.client import HTTPConnection
 
+import httpx
 import psutil
 import pytest
 from django.core import signing
@@ -67,6 +69,12 @@ def run_a_task(server, **signed_with):
     return wait_until(proof.exists)
 
 
+def test_the_first_start_prints_a_link_that_can_create_the_first_admin(server):
+    token = re.search(rf"{server.url}/setup/(\S+)/", server.output)[1]
+    question = f"from apps.accounts.setup import setup_token_works; print(setup_token_works({token!r}))"
+    assert server.run("shell", "-v", "0", "-c", question).stdout == "True\n"
+
+
 def test_the_database_and_secrets_are_private(server, home):
     assert stat.S_IMODE(home.stat().st_mode) == 0o700
     for name in (".", "postgres", "secret-key", "postgres-password"):
@@ -108,9 +116,12 @@ def test_a_second_server_on_the_same_port_is_refused(server):
 
 def test_another_command_shares_the_database_and_leaves_it_running(server):
     postgres = server.child("postgres")
-    assert "[X] 0001_initial" in server.run("showmigrations", "sessions").stdout
+    headers = {"Authorization": f"Bearer {server.create_key()}"}
     assert server.child("postgres") == postgres
-    assert server.is_healthy()
+    recall = httpx.post(
+        f"{server.url}/api/v1/recall", json={"subject": "ada", "query": "tea"}, headers=headers
+    )
+    assert recall.json()["abstained"]
 
 
 def test_a_task_queued_under_an_earlier_secret_key_still_runs(server):

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import connections
 
+from apps.accounts.setup import issue_setup_token
 from memory_console.database import ready_database
 from memory_console.serving.address import Address
 from memory_console.serving.supervisor import exit_on_signal, fetch_model, running_children, supervise
@@ -46,11 +47,10 @@ class Command(BaseCommand):
 
     def _greet(self, address: Address) -> None:
         url = settings.PUBLIC_URL or address.url
-        self.stdout.write(
-            f"Memory Console is running at {url} (data in {settings.DATA_DIR}). Ctrl-C stops it."
-        )
+        lines = [f"Memory Console is running at {url} (data in {settings.DATA_DIR}). Ctrl-C stops it."]
         if address.is_wildcard and not settings.PUBLIC_URL:
-            self.stdout.write(
-                "To open its pages from another machine, set MEMORY_CONSOLE_URL to their address."
-            )
+            lines.append("To open its pages from another machine, set MEMORY_CONSOLE_URL to their address.")
+        if token := issue_setup_token():
+            lines.append(f"Create the first admin with this one-time link: {url}/setup/{token}/")
+        self.stdout.write("\n".join(lines))
         self.stdout.flush()
