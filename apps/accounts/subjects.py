@@ -19,7 +19,7 @@ Who = str | UUID | None
 
 def keyed_digest(tenant: Tenant, *parts: str | bytes) -> bytes:
     """Lets a text be recognised again without keeping it."""
-    encoded = [part.encode() if isinstance(part, str) else bytes(part) for part in parts]
+    encoded = [part.encode() if isinstance(part, str) else part for part in parts]
     message = b"".join(len(part).to_bytes(4) + part for part in encoded)
     return hmac.digest(bytes(tenant.digest_key), message, "sha256")[:16]
 

@@ -69,7 +69,7 @@ class Admission:
         memory.category = verdict.category
         self.start_lifetime(memory)
         if bytes(memory.gist) in self.wishes.buried:
-            self._wanted_again.append(memory.gist)
+            self._wanted_again.append(bytes(memory.gist))
         if verdict.action == Action.SAVE:
             return self.activate(memory, contest)
         return self.hold(memory, verdict.action, verdict.reasons)

@@ -139,7 +139,7 @@ def _neighbours(index: SearchIndex, drafts: Sequence[Memory]) -> dict[UUID, list
     facts = [draft for draft in drafts if draft.layer == Layer.MEMORIES]
     if not facts:
         return {}
-    vectors = np.stack([draft.embedding for draft in facts])
+    vectors = np.stack([draft.vector for draft in facts])
 
     @cache
     def comparable(scope: str) -> Mask:
@@ -158,7 +158,10 @@ def _neighbours(index: SearchIndex, drafts: Sequence[Memory]) -> dict[UUID, list
             close = np.flatnonzero((cosines[:end] >= MIN_SIMILARITY) & comparable(draft.scope)[:end])
             if len(close) > NEIGHBOURS:
                 close = close[np.argpartition(cosines[close], -NEIGHBOURS)[-NEIGHBOURS:]]
-            found = [(index.id_at(at) if at < len(index) else facts[at - len(index)].id, at) for at in close]
+            found = [
+                (index.id_at(at) if at < len(index) else facts[at - len(index)].id, at)
+                for at in close.tolist()
+            ]
             near[draft.id] = [
                 (found_id, float(cosines[at])) for found_id, at in found if found_id != draft.id
             ]

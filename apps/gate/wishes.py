@@ -16,7 +16,7 @@ TOPIC_SIMILARITY = 0.45
 class Wishes:
     def __init__(self, subject: Subject, drafts: Sequence[Memory]) -> None:
         self._subject = subject
-        self.buried = buried(subject, [draft.gist for draft in drafts])
+        self.buried = buried(subject, [bytes(draft.gist) for draft in drafts])
 
     def objection(self, draft: Memory, topics: Collection[str], standing: int) -> str | None:
         """The reason code, if the draft goes against a wish. `topics` are what it was declared or found to be."""
@@ -38,7 +38,7 @@ class Wishes:
                 "my "
             ) in topics:
                 return True
-        return bool((self._blocked_vectors @ draft.embedding).max() >= TOPIC_SIMILARITY)
+        return bool((self._blocked_vectors @ draft.vector).max() >= TOPIC_SIMILARITY)
 
     @cached_property
     def _blocked_vectors(self) -> Vectors:

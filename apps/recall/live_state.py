@@ -18,7 +18,7 @@ def overrule(subject: Subject, items: Sequence[Item], state: Mapping[str, Any]) 
     """Flags the items that the state contradicts, here and for later recalls."""
     losers = []
     for item in items:
-        if item.key in state and not _agrees(item.content, value := as_text(state[item.key])):
+        if item.key and item.key in state and not _agrees(item.content, value := as_text(state[item.key])):
             if not item.possibly_outdated:
                 losers.append(item.id)
             item.live_value, item.possibly_outdated = value, True

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import OrderedDict
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
 from uuid import UUID
 
 from django.conf import settings
@@ -23,7 +23,8 @@ from apps.records.search_index import SearchIndex, Table, read_rows
 TIDY_EVERY_SECONDS = 10
 
 
-class _Entry(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Entry:
     epoch: UUID
     revision: int
     model: int

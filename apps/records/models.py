@@ -1,11 +1,13 @@
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
+import numpy as np
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from pgvector.django import HalfVectorField
 
 from apps.accounts.models import SubjectRow
+from apps.core.embedding import Vectors
 from apps.core.isolation import isolated_by_subject
 
 SEARCH_DATA = ("embedding", "terms")
@@ -71,8 +73,14 @@ class Searchable(models.Model):
     mentions_until = models.DateField(null=True)
     revision = models.BigIntegerField(default=0)  # set by a trigger
 
+    objects = WithoutSearchData()
+
     class Meta:
         abstract = True
+
+    @property
+    def vector(self) -> Vectors:
+        return np.asarray(self.embedding, np.float32)
 
 
 class Memory(SubjectRow, Searchable):
@@ -113,8 +121,6 @@ class Memory(SubjectRow, Searchable):
     valid_until = models.DateTimeField(null=True)  # when its successor was observed
     ended_at = models.DateTimeField(null=True)
     purge_at = models.DateTimeField(null=True)
-
-    objects: ClassVar[WithoutSearchData["Memory"]] = WithoutSearchData()
 
     class Meta:
         verbose_name_plural = "memories"
@@ -211,8 +217,6 @@ class Turn(SubjectRow, Searchable):
     observed_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
-
-    objects: ClassVar[WithoutSearchData["Turn"]] = WithoutSearchData()
 
     class Meta:
         constraints = [

@@ -30,4 +30,4 @@ def describe(row: Searchable, text: str, vector: Vectors, observed_at: datetime)
 
 def gist_digest(tenant: Tenant, subject: Subject, text: str) -> bytes:
     """Finds a statement's repeats. It differs between subjects, and stays the same through an erasure."""
-    return keyed_digest(tenant, subject.digest, gist(text))
+    return keyed_digest(tenant, bytes(subject.digest), gist(text))
