@@ -1,4 +1,7 @@
-"""Calls to an OpenAI-compatible endpoint, whose failures never repeat what was sent or answered."""
+"""Calls to an OpenAI-compatible endpoint, whose failures never repeat what was sent or answered.
+
+`openai` is imported on first use: it is slow and large, and most installations never need it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -27,8 +30,12 @@ class Endpoint:
         """Run `request`, which also reads the answer and may raise if it has the wrong shape."""
         if not self.url:
             raise Unavailable(f"No {self.label} is configured: set {self.prefix}_URL.")
+        from openai.lib import rate_limit_retry_budget
+
         try:
-            return request(_client(self))
+            # Left alone, the library waits up to two minutes whenever a 429 asks it to.
+            with rate_limit_retry_budget(self.timeout):
+                return request(_client(self))
         except Unavailable:
             raise
         except Exception as error:
@@ -57,7 +64,7 @@ class Endpoint:
 
 @lru_cache(maxsize=4)
 def _client(endpoint: Endpoint) -> "OpenAI":
-    import openai  # Slow and large, and most installations never need it.
+    import openai
 
     client = openai.OpenAI(
         base_url=endpoint.url,

@@ -60,7 +60,7 @@ def test_a_passing_rate_limit_is_retried():
     ("reply", "attempts", "advice"),
     [
         (Reply(status=429), 3, "limiting requests"),
-        (Reply(status=429, headers={"Retry-After-Ms": 3_600_000}), 1, "limiting requests"),
+        (Reply(status=429, headers={"Retry-After-Ms": 60_000}), 1, "limiting requests"),
         (Reply(status=503), 3, "status 503"),
         (Reply(status=401), 1, "MEMORY_CONSOLE_LLM_API_KEY"),
         (Reply(status=404), 1, "MEMORY_CONSOLE_LLM_MODEL"),
