@@ -145,6 +145,7 @@ INSTALLED_APPS = [
     "apps.review",
     "apps.gate",
     "apps.recall",
+    "apps.retention",
     "apps.api",
     "apps.console",
     "django.contrib.auth",

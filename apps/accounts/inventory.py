@@ -5,8 +5,9 @@ from apps.core.inventory import Holding, OnErasure
 
 HOLDINGS = (
     Holding(
-        store="subject",
+        store="settings",
         model=models.Subject,
+        subject_column="id",
         what=_(
             "The app's id for a subject, and their settings. Erasure keeps a keyed digest and the switches."
         ),

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 from django.apps import apps
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils.module_loading import module_has_submodule
 from django.utils.translation import gettext_lazy as _
 
@@ -35,6 +36,10 @@ class Holding:
     on_erasure: OnErasure = OnErasure.UNAFFECTED
     exported: tuple[str, ...] = ()  # the fields that a subject's export holds
     falls_with: tuple[str, ...] = ()  # fields naming a memory whose deletion takes the row along
+    subject_column: str = "subject_id"
+
+    def rows_about(self, subject_id: UUID) -> QuerySet[Any]:
+        return self.model._base_manager.filter(**{self.subject_column: subject_id})
 
 
 @cache

@@ -16,6 +16,8 @@ from apps.gate.upkeep import confirm_memory, set_paused
 from apps.gate.writes import propose, propose_all
 from apps.recall.lookup import list_memories, read_memory
 from apps.records.models import Status
+from apps.retention.erasure import delete_memories
+from apps.retention.receipts import ReceiptDocument, receipt_document
 
 router = Router(tags=["Memories"])
 
@@ -87,6 +89,15 @@ def correct_a_memory(
 ) -> HttpResponse:
     """The new text passes the gate. If it is held, the old text stops being used at once."""
     return json_answer(gate_answer(edit_memory(request.auth, subject, memory_id, body)))
+
+
+@router.delete("/memories/{memory_id}", response=answers(ReceiptDocument))
+def delete_a_memory(
+    request: ApiRequest, memory_id: UUID, subject: SubjectInQuery = None, never_again: bool = False
+) -> HttpResponse:
+    """Deletes it at once, with its history. With `never_again`, only the subject can add it again."""
+    receipt = delete_memories(request.auth, subject, [memory_id], never_again=never_again)
+    return json_answer(receipt_document(receipt))
 
 
 @router.post("/memories/{memory_id}/confirm", response=answers(GateAnswer))

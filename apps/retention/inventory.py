@@ -1,0 +1,32 @@
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.inventory import Holding, OnErasure
+from apps.retention import models
+
+HOLDINGS = (
+    Holding(
+        store="receipts",
+        model=models.Receipt,
+        what=_("Signed counts of what was deleted, with a keyed digest of the request's reference"),
+        retention=_("As long as the tenant"),
+        access=_("The app, admins and privacy officers"),
+        deletion_owner=_("Admins"),
+        on_erasure=OnErasure.UNLINKED,
+    ),
+    Holding(
+        store="sweep_runs",
+        model=models.SweepRun,
+        what=_("When the sweep ran, and how many rows it handled"),
+        retention=_("Two years; a day for a run that found nothing to do"),
+        access=_("Admins and privacy officers"),
+        deletion_owner=_("The sweep"),
+    ),
+    Holding(
+        store="policy_changes",
+        model=models.PolicyChange,
+        what=_("How far a change of a category has been applied"),
+        retention=_("Until it has been applied"),
+        access=_("Admins and privacy officers"),
+        deletion_owner=_("The sweep"),
+    ),
+)

@@ -1,0 +1,62 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import TenantRow
+from apps.core.isolation import isolated_by_tenant
+
+
+class Receipt(TenantRow):
+    """Proof of a deletion. It names no subject, and keeps the request's reference only as a keyed digest:
+    a reference may be a name, and would tie the audit log's random reference to the person again."""
+
+    class Kind(models.TextChoices):
+        ERASURE = "erasure", _("Erasure")
+        DELETION = "deletion", _("Deletion")
+
+    kind = models.TextField(choices=Kind)
+    actor_kind = models.TextField()
+    requested_at = models.DateTimeField()
+    completed_at = models.DateTimeField()
+    counts = models.JSONField()
+    beyond_reach = models.JSONField()
+    signature = models.JSONField()
+    reference_digest = models.BinaryField(null=True)
+    signature_with_reference = models.JSONField(null=True)
+
+    reference = ""  # known only while somebody who has given it is being answered
+
+    class Meta:
+        constraints = [isolated_by_tenant()]
+        indexes = [
+            models.Index(fields=["tenant", "completed_at"], name="receipt_by_time"),
+            models.Index(
+                fields=["reference_digest"],
+                condition=models.Q(reference_digest__isnull=False),
+                name="receipt_by_reference",
+            ),
+        ]
+
+
+class SweepRun(TenantRow):
+    """What one sweep did for one tenant. Each batch adds its counts in the transaction that does the work."""
+
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)  # unset while it runs, and after a crash
+    by_hand = models.BooleanField(default=False)
+    failed = models.BooleanField(default=False)
+    counts = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [isolated_by_tenant()]
+        indexes = [models.Index(fields=["tenant", "started_at"], name="run_by_time")]
+
+
+class PolicyChange(TenantRow):
+    """A change of a category that has yet to reach all that is stored. Subjects are visited by id."""
+
+    category = models.TextField()
+    reached = models.UUIDField(null=True)
+
+    class Meta:
+        constraints = [isolated_by_tenant()]
