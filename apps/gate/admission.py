@@ -15,7 +15,7 @@ from apps.policy.verdicts import Policy, Verdict, stricter
 from apps.records.changes import Changes, revoke_memories
 from apps.records.models import UNTRUSTED, Awaiting, EndReason, Memory, SourceKind, Standing, Status
 from apps.records.tombstones import unbury
-from apps.review.cases import TIME_TO_ANSWER, new_case
+from apps.review.cases import TIME_TO_ANSWER, approvals_for, new_case
 
 
 def held_answer(memory: Memory) -> Answer:
@@ -110,12 +110,13 @@ class Admission:
         memory.answer_by = None if self._dormant else self.changes.now + TIME_TO_ANSWER
         self._holds_dormant |= self._dormant
         self.changes.changed(memory)
-        self.changes.note(
-            "memory.held", memory.id, category=memory.category, reasons=reasons, awaiting=memory.awaiting
-        )
+        codes: dict[str, object] = {"category": memory.category, "reasons": reasons}
         if memory.awaiting == Awaiting.REVIEW:
             memory.approved = False
-            self.changes.add(new_case(self.actor, memory, 2 if action == Action.REVIEW_TWO else 1))
+            case = new_case(self.actor, memory, approvals_for(action))
+            self.changes.add(case)
+            codes["case"] = case.id
+        self.changes.note("memory.held", memory.id, awaiting=memory.awaiting, **codes)
         return held_answer(memory)
 
     def start_lifetime(self, memory: Memory, start: datetime | None = None) -> None:

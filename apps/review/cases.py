@@ -1,7 +1,7 @@
 """Opens and closes cases."""
 
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.utils import timezone
@@ -10,6 +10,7 @@ from apps.accounts.actors import Actor
 from apps.accounts.models import Subject
 from apps.accounts.subjects import lock_subject
 from apps.audit import events
+from apps.policy.models import Action
 from apps.records.models import Memory, Status
 from apps.review.models import Case, CaseStatus
 
@@ -19,9 +20,19 @@ _HIGH_RISK = {"access", "possibly_secret", "possibly_identifier", "possibly_over
 _MEDIUM_RISK = {"health", "legal", "financial", "third_party", "possibly_special", "untrusted_source"}
 
 
-def risk_of(reasons: Collection[str]) -> int:
+def risk_of(reasons: Collection[str], approvals_needed: int) -> int:
     """3 if a wrong approval could let somebody in, 2 if it could expose or mislead somebody, else 1."""
-    return 3 if _HIGH_RISK.intersection(reasons) else 2 if _MEDIUM_RISK.intersection(reasons) else 1
+    if approvals_needed > 1 or _HIGH_RISK.intersection(reasons):
+        return 3
+    return 2 if _MEDIUM_RISK.intersection(reasons) else 1
+
+
+def approvals_for(action: str) -> int:
+    return 2 if action == Action.REVIEW_TWO else 1
+
+
+def deadline_of(memory: Memory) -> datetime | None:
+    return memory.answer_by and min(memory.answer_by, memory.expires_at)
 
 
 def new_case(proposer: Actor, memory: Memory, approvals_needed: int) -> Case:
@@ -31,11 +42,11 @@ def new_case(proposer: Actor, memory: Memory, approvals_needed: int) -> Case:
         memory_id=memory.id,
         category=memory.category,
         reasons=memory.reasons,
-        risk=3 if approvals_needed > 1 else risk_of(memory.reasons),
+        risk=risk_of(memory.reasons, approvals_needed),
         approvals_needed=approvals_needed,
         proposer=proposer.api_key_id or proposer.id,
         proposer_person=proposer.person,
-        deadline=memory.answer_by,
+        deadline=deadline_of(memory),
     )
 
 
@@ -44,7 +55,7 @@ def close_cases(actor: Actor, memory_ids: Collection[UUID], status: CaseStatus) 
     cases = Case.objects.filter(memory__in=memory_ids, status=CaseStatus.OPEN)
     closed = list(cases.values_list("id", "subject_id"))
     if closed:
-        cases.update(status=status, closed_at=timezone.now())
+        cases.update(status=status, closed_at=timezone.now(), leased_to=None)
         events.store(
             [events.event(actor, f"case.{status}", subject_id, case_id) for case_id, subject_id in closed]
         )

@@ -1,0 +1,79 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from tests.review.desk import ASTHMA, hold
+from tests.support.cast import audit_trail, tables_holding
+
+
+@pytest.fixture
+def rejected(app, desk):
+    memory = hold(app)
+    desk.decide(desk.case_of(memory), "reject", reason="not_needed", note="Looks like small talk")
+    return memory
+
+
+def appeal(app, memory, subject="ada", **body):
+    return app.call("POST", f"/memories/{memory['id']}/appeal", body, subject=subject)
+
+
+def rejections(app):
+    return app.ok("GET", "/rejections", subject="ada")["items"]
+
+
+def test_the_subject_reads_the_sentence_but_not_the_note(app, rejected):
+    (rejection,) = rejections(app)
+    assert rejection["memory"]["content"] == ASTHMA
+    assert rejection["sentence"] == "We do not need this in order to help you."
+    assert rejection["appeal_until"]
+    assert "small talk" not in str(rejection)
+
+
+def test_an_appeal_goes_to_another_reviewer_who_can_overturn(app, desk, other_desk, rejected):
+    assert appeal(app, rejected, statement="I want you to know this").json()["status"] == "pending"
+    assert desk.cases() == []
+    (case,) = other_desk.cases()
+    assert (case["appealed"], case["statement"]) == (True, "I want you to know this")
+    assert desk.refusal(case) == desk.refusal(case, "reject") == (403, "own_rejection")
+    assert app.recalled("asthma") == []
+    other_desk.decide(case)
+    assert app.recalled("asthma") == [ASTHMA]
+    assert rejections(app) == []
+    assert "case.appealed" in audit_trail(app.tenant)
+
+
+def test_a_failed_appeal_removes_the_text_at_once_and_is_the_last(app, other_desk, rejected, superuser):
+    appeal(app, rejected, statement="My inhaler matters")
+    assert appeal(app, rejected).json()["code"] == "already_appealed"
+    assert tables_holding(superuser, "inhaler")
+    other_desk.decide(other_desk.case_of(rejected), "reject", sentence="We cannot keep this.")
+    assert tables_holding(superuser, "inhaler") == set()
+    (rejection,) = rejections(app)
+    assert (rejection["sentence"], rejection["appeal_until"]) == ("We cannot keep this.", None)
+    assert appeal(app, rejected).json()["code"] == "already_appealed"
+
+
+def test_the_window_closes_after_fourteen_days(app, rejected):
+    with time_machine.travel(timezone.now() + timedelta(days=14, minutes=1)):
+        assert rejections(app) == []
+        assert appeal(app, rejected).json()["code"] == "not_appealable"
+
+
+def test_a_secret_in_the_statement_is_stored_nowhere(app, rejected, superuser):
+    assert appeal(app, rejected, statement="My password is zebra-Quartz9").status_code == 200
+    assert tables_holding(superuser, "zebra-Quartz9") == set()
+
+
+def test_only_the_subject_or_their_app_appeals(app, outsider, rejected):
+    app.save("I like jazz", subject="bob")
+    assert appeal(app, rejected, subject="bob").status_code == 404
+    assert appeal(outsider, rejected).status_code == 404
+    assert appeal(app.with_token(), rejected).status_code == 403
+    assert app.with_token().call("GET", "/rejections").status_code == 403
+
+
+def test_there_is_no_appeal_while_memory_is_off(app, rejected):
+    app.ok("PATCH", "/settings", {"memory_enabled": False}, subject="ada")
+    assert appeal(app, rejected).status_code == 409
