@@ -133,6 +133,41 @@ Q_CLUSTER = {
     "cache": "process",
 }
 
+# Sign-in
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
+    for name, options in (
+        ("MinimumLength", {"min_length": 12}),
+        ("CommonPassword", {}),
+        ("NumericPassword", {}),
+        ("UserAttributeSimilarity", {"user_attributes": ["email"]}),
+    )
+]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = "start"
+SESSION_COOKIE_AGE = 12 * 3600
+
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("MEMORY_CONSOLE_PROXY_COUNT", 1 if _public.scheme == "https" else 0)
+ACCOUNT_ADAPTER = "apps.accounts.sign_in.adapters.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_SESSION_REMEMBER = True
+MFA_ADAPTER = "apps.accounts.sign_in.adapters.MfaAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_ISSUER = "Memory Console"
+
+EMAIL_URL = os.environ.get("MEMORY_CONSOLE_EMAIL_URL", "")
+if EMAIL_URL:
+    vars().update(env.email_url_config(EMAIL_URL))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("MEMORY_CONSOLE_EMAIL_FROM", f"memory-console@{_public.hostname or 'localhost'}")
+
 # Application
 
 INSTALLED_APPS = [
@@ -148,6 +183,11 @@ INSTALLED_APPS = [
     "apps.retention",
     "apps.api",
     "apps.console",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -162,8 +202,6 @@ INSTALLED_APPS = [
     "template_partials",
 ]
 
-AUTH_USER_MODEL = "accounts.User"
-
 MIDDLEWARE = [
     "memory_console.middleware.ApiShortcut",
     "django.middleware.security.SecurityMiddleware",
@@ -176,6 +214,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "apps.core.middleware.no_store",
     "apps.core.middleware.reader_timezone",

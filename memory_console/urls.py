@@ -6,6 +6,8 @@ from memory_console import health
 urlpatterns = [
     path("api/v1/", api.urls),
     path("healthz", health.healthz),
+    path("", include("apps.console.entrance.urls")),
+    path("accounts/", include("apps.accounts.sign_in.urls")),
     path("console/", include("apps.console.urls")),
 ]
 

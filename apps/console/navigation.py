@@ -36,7 +36,7 @@ class MenuEntry:
     label: StrOrPromise
     url_name: str
     icon: str
-    right: Can
+    right: Can | None
     count_url_name: str = ""
 
 
@@ -54,7 +54,7 @@ def navigation(request: HttpRequest, actor: Actor) -> list[dict[str, Any]]:
     def url(name: str) -> str:
         return reverse(f"console:{name}", args=[actor.tenant_id]) if name else ""
 
-    allowed = {entry: url(entry.url_name) for entry in _entries() if entry.right in actor.rights}
+    allowed = {entry: url(entry.url_name) for entry in _entries() if entry.right in {None, *actor.rights}}
     current = max((path for path in allowed.values() if request.path.startswith(path)), key=len, default="")
     groups: dict[Group, list[dict[str, Any]]] = {group: [] for group in Group}
     for entry, path in allowed.items():

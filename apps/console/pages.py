@@ -62,6 +62,7 @@ def staff_page(*rights: Can, scoped: bool = True) -> Callable[[View], View]:
                         log_denial(request.actor, problem.code)
                 return page(request, "console/problem.html", {"problem": problem}, status=problem.status)
 
+        vars(guarded)["rights"] = frozenset(rights)
         return guarded
 
     return decorate
@@ -75,6 +76,9 @@ def page(
         "navigation": navigation(request, request.actor),
         "memberships": request.memberships,
         "role_label": request.membership.get_role_display(),
+        "switch_url": reverse("switch_tenant"),
+        "account_url": reverse("mfa_index"),
+        "logout_url": reverse("account_logout"),
     }
     return render(request, template, layout | (context or {}), status=status)
 
