@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
+ONLY_BACKUPS = _("Backups")
+
+
 class OnErasure(Enum):
     DELETED = _("Deleted at once")
     UNLINKED = _("Holds no text, and can no longer be tied to the person")
@@ -32,7 +35,7 @@ class Holding:
     retention: StrOrPromise
     access: StrOrPromise
     deletion_owner: StrOrPromise
-    copies: StrOrPromise = _("Backups")
+    copies: StrOrPromise = ONLY_BACKUPS
     on_erasure: OnErasure = OnErasure.UNAFFECTED
     exported: tuple[str, ...] = ()  # the fields that a subject's export holds
     falls_with: tuple[str, ...] = ()  # fields naming a memory whose deletion takes the row along

@@ -18,10 +18,13 @@ _CLITIC = re.compile(r"'(?:s|m|re|ve|ll|d)\b")
 
 # Words that leave a statement's sense alone: "I like tea" and "The user likes tea" differ only in these.
 _FILLERS = frozenset(
-    ["a", "am", "an", "are", "be", "do", "does", "has", "have", "he", "her", "his", "i", "is", "it", "its", "my", "really", "she", "the", "their", "they", "user", "very"]
+    "a am an are be do does has have he her his i is it its my really she the their they user very".split()
 )
 _STOP_WORDS = _FILLERS | frozenset(
-    ["about", "also", "and", "any", "as", "at", "been", "being", "both", "but", "by", "can", "could", "did", "doing", "each", "for", "from", "had", "having", "hers", "herself", "him", "himself", "how", "if", "in", "into", "just", "me", "might", "mine", "myself", "no", "nor", "not", "of", "on", "or", "our", "ours", "shall", "should", "so", "some", "such", "than", "that", "theirs", "them", "themselves", "then", "there", "these", "this", "those", "to", "too", "us", "was", "we", "were", "what", "when", "where", "which", "while", "who", "whom", "whose", "why", "will", "with", "would", "you", "your", "yours", "yourself"]
+    """about also and any as at been being both but by can could did doing each for from had having hers
+    herself him himself how if in into just me might mine myself no nor not of on or our ours shall should so
+    some such than that theirs them themselves then there these this those to too us was we were what when
+    where which while who whom whose why will with would you your yours yourself""".split()
 )
 
 _local = threading.local()

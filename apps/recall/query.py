@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from apps.core.dates import Period, periods_in
 from apps.core.embedding import Vectors, embed
 from apps.core.terms import search_terms, term_number, whole_text_number
+from apps.recall.abstention import Intent, intent_of
 from apps.recall.questions import Question
 
 
@@ -21,6 +22,7 @@ class Query:
     whole_text: int
     periods: list[Period]
     now: datetime
+    intent: Intent
 
 
 def read_query(question: Question) -> Query:
@@ -34,4 +36,5 @@ def read_query(question: Question) -> Query:
         whole_text=whole_text_number(question.query),
         periods=periods_in(question.query, now),
         now=now,
+        intent=intent_of(question.query),
     )

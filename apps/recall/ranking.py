@@ -1,4 +1,7 @@
-"""Scores every eligible row of an index. A score is the sum of its signals, which `why` lists."""
+"""Ranks the eligible rows of an index. A score is the sum of its signals, which `why` lists.
+
+Every row is matched against the query. The signals that can only reorder close rows go to a shortlist.
+"""
 
 from dataclasses import dataclass
 
@@ -6,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.core.terms import search_terms
+from apps.recall.abstention import ENOUGH_WORDS, FOLLOWING_SHARE, meaning_floor
 from apps.recall.coverage import coverage
 from apps.recall.query import Query
 from apps.recall.weights import Weights
@@ -14,10 +18,11 @@ from apps.records.search_index import MICROSECONDS_A_DAY, Mask, Positions, Searc
 
 Signal = NDArray[np.floating]
 
+SHORTLIST = 100
 EXACT_MATCH = 5.0
 RECENCY_HALF_LIFE_DAYS = 90
 TOLD_WITHIN_DAYS = 7  # people speak of an event some days after it
-ENOUGH_WORDS = 0.4
+LEADERS = 3
 _AUTHORITY: dict[str, float] = {
     SourceKind.USER: 1.0,
     SourceKind.APP: 1.0,
@@ -30,39 +35,53 @@ _AUTHORITY: dict[str, float] = {
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    signals: dict[str, Signal]
-    scores: Signal
+    rows: Positions  # the best first
+    whys: list[dict[str, float]]
+    matches: Signal  # for every row of the index, eligible or not
     fits: Mask  # bears on the query at all
 
-    def best(self, among: Mask, count: int) -> Positions:
-        rows = np.flatnonzero(among)
-        if len(rows) > count:
-            rows = rows[np.argpartition(self.scores[rows], -count)[-count:]]
-        return rows[np.argsort(-self.scores[rows], kind="stable")]
 
-    def why(self, rows: Positions) -> list[dict[str, float]]:
-        table = np.array([signal[rows] for signal in self.signals.values()], np.float64).T.round(4).tolist()
-        return [
-            {name: part for name, part in zip(self.signals, parts, strict=True) if part} for parts in table
-        ]
-
-
-def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights) -> Ranking:
+def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, limit: int) -> Ranking:
     meaning = index.cosines(query.vector)
     words = coverage(index, eligible, query.terms)
     signals: dict[str, Signal] = {"meaning": weights.meaning * meaning, "words": weights.words * words}
-    evident = (meaning >= weights.min_meaning) | (words >= ENOUGH_WORDS)
-    if len(equal := index.term_rows[index.terms == query.whole_text]):
-        signals["exact"] = np.zeros(len(index))
-        signals["exact"][equal], evident[equal] = EXACT_MATCH, True
+    floor = meaning_floor(query.intent, weights.min_meaning, int(np.count_nonzero(eligible)))
+    fits = (meaning >= floor) | (words >= ENOUGH_WORDS)
     if query.periods:
         in_period = _date_match(index, query)
         signals["date"] = weights.date * in_period
-        evident |= in_period > 0
-    signals |= _standing(index, query, weights)
-    # One row that plainly fits shows that the query is about this subject; weaker ones may then follow it.
-    fits = evident | (meaning >= weights.min_meaning / 2) if (evident & eligible).any() else evident
-    return Ranking(signals, np.sum(list(signals.values()), axis=0), fits)
+        # "What did I do last week?" has nothing to go on but its date; a question of history has one too.
+        fits |= (in_period > 0) & (query.intent.is_personal or not query.words)
+    named = [weights.speaker * _is_named(label.speaker, query) for label in index.labels]
+    if any(named):
+        signals["speaker"] = np.array(named)[index.label_of]
+    if len(equal := index.term_rows[index.terms == query.whole_text]):
+        signals["exact"] = np.zeros(len(index))
+        signals["exact"][equal], fits[equal] = EXACT_MATCH, True
+    matches = sum(signals.values(), np.zeros(len(index)))
+    if not (fits & eligible).any():
+        return Ranking(np.empty(0, np.intp), [], matches, fits)
+
+    # One row that plainly fits shows that the query bears on this subject; weaker ones may follow it.
+    fits |= (meaning >= floor * FOLLOWING_SHARE) | (words >= ENOUGH_WORDS * FOLLOWING_SHARE)
+    shortlist = best(matches, fits & eligible, limit + SHORTLIST)
+    signals = {name: signal[shortlist] for name, signal in signals.items()}
+    signals |= _company(index, shortlist, matches[shortlist] - signals.get("exact", 0), weights)
+    signals |= _standing(index, shortlist, query, weights)
+    table = np.array(list(signals.values()), np.float64).T
+    order = np.argsort(-table.sum(axis=1), kind="stable")[:limit]
+    whys = [
+        {name: part for name, part in zip(signals, parts, strict=True) if part}
+        for parts in table[order].round(4).tolist()
+    ]
+    return Ranking(shortlist[order], whys, matches, fits)
+
+
+def best(scores: Signal, among: Mask, count: int) -> Positions:
+    rows = np.flatnonzero(among)
+    if len(rows) > count:
+        rows = rows[np.argpartition(scores[rows], -count)[-count:]]
+    return rows[np.argsort(-scores[rows], kind="stable")]
 
 
 def _date_match(index: SearchIndex, query: Query) -> Signal:
@@ -76,21 +95,37 @@ def _date_match(index: SearchIndex, query: Query) -> Signal:
     return match
 
 
-def _standing(index: SearchIndex, query: Query, weights: Weights) -> dict[str, Signal]:
+def _company(
+    index: SearchIndex, shortlist: Positions, matches: Signal, weights: Weights
+) -> dict[str, Signal]:
+    """What resembles the best matches, or was said on the same day as a good one, tends to be wanted too."""
+    vectors = index.vectors_at(shortlist)
+    signals: dict[str, Signal] = {"related": weights.related * (vectors @ vectors[:LEADERS].mean(axis=0))}
+    days = index.columns["observed"][shortlist] // MICROSECONDS_A_DAY
+    if (days != days[0]).any():
+        first_of_the_day = (days[:, None] == days).argmax(axis=1)
+        signals["occasion"] = weights.occasion * matches[first_of_the_day]
+    return signals
+
+
+def _standing(index: SearchIndex, shortlist: Positions, query: Query, weights: Weights) -> dict[str, Signal]:
     """The signals that do not depend on a row's words."""
-    days_old = np.abs(instant(query.now) - index.columns["observed"]).astype(np.float32) / MICROSECONDS_A_DAY
+    days_old = np.abs(instant(query.now) - index.columns["observed"][shortlist]) / MICROSECONDS_A_DAY
     signals: dict[str, Signal] = {"recency": weights.recency * np.exp2(-days_old / RECENCY_HALF_LIFE_DAYS)}
     if "weight" in index.columns:
-        signals["importance"] = weights.importance * index.columns["weight"]
-    by_label = {
-        "confirmed": [weights.confirmed * (label.confirmed == "true") for label in index.labels],
-        "authority": [weights.authority * _AUTHORITY.get(label.source_kind, 0) for label in index.labels],
-        "scope": [weights.scope * bool(label.scope) for label in index.labels],
-        "speaker": [weights.speaker * _is_named(label.speaker, query) for label in index.labels],
-    }
-    return signals | {
-        name: np.array(parts, np.float32)[index.label_of] for name, parts in by_label.items() if any(parts)
-    }
+        signals["importance"] = weights.importance * index.columns["weight"][shortlist]
+    by_label = [
+        (
+            weights.confirmed * (label.confirmed == "true"),
+            weights.authority * _AUTHORITY.get(label.source_kind, 0),
+            weights.scope * bool(label.scope),
+        )
+        for label in index.labels
+    ]
+    signals["confirmed"], signals["authority"], signals["scope"] = np.array(by_label)[
+        index.label_of[shortlist]
+    ].T
+    return signals
 
 
 def _is_named(speaker: str, query: Query) -> bool:

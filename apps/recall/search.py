@@ -13,7 +13,7 @@ from apps.recall.items import memory_items, turn_items
 from apps.recall.live_state import overrule
 from apps.recall.query import Query
 from apps.recall.questions import Findings, Item, Question
-from apps.recall.ranking import rank
+from apps.recall.ranking import best, rank
 from apps.recall.weights import Weights
 from apps.records.index_cache import index_of
 from apps.records.models import Layer
@@ -64,21 +64,20 @@ def _search_index(
     now: datetime,
 ) -> None:
     filtered = filter_rows(index, subject, question, now)
-    ranking = rank(index, filtered.eligible, query, weights)
+    ranking = rank(index, filtered.eligible, query, weights, question.limit)
     findings.considered += int(index.current.sum())
     for reason, count in filtered.counts().items():
         findings.filtered[reason] = findings.filtered.get(reason, 0) + count
 
-    chosen = ranking.best(filtered.eligible & ranking.fits, question.limit)
-    ids = [index.id_at(row) for row in chosen]
+    ids = [index.id_at(row) for row in ranking.rows]
     items = read(ids) if ids else {}
-    for item_id, why in zip(ids, ranking.why(chosen), strict=True):
+    for item_id, why in zip(ids, ranking.whys, strict=True):
         if item := items.get(item_id):
             item.why, item.score = why, round(sum(why.values()), 4)
             findings.items.append(item)
 
     passed_over = index.current.copy()
-    passed_over[chosen] = False
-    for row in ranking.best(passed_over, NEAR_MISSES):
+    passed_over[ranking.rows] = False
+    for row in best(ranking.matches, passed_over, NEAR_MISSES):
         reason = REASONS[filtered.codes[row]] or ("over_limit" if ranking.fits[row] else "too_weak")
-        findings.near_misses.append((index.id_at(row), reason, round(float(ranking.scores[row]), 4)))
+        findings.near_misses.append((index.id_at(row), reason, round(float(ranking.matches[row]), 4)))

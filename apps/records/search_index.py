@@ -107,6 +107,17 @@ class SearchIndex:
         """A row of similarities for each of the index's rows."""
         return np.concatenate([block @ vectors.T for block in self.blocks])
 
+    def vectors_at(self, rows: Positions) -> Vectors:
+        first, *later = self.blocks
+        if not later:
+            return first[rows]
+        found, start = np.empty((len(rows), first.shape[1]), np.float32), 0
+        for block in self.blocks:
+            inside = (rows >= start) & (rows < start + len(block))
+            found[inside] = block[rows[inside] - start]
+            start += len(block)
+        return found
+
     @cached_property
     def neighbours(self) -> dict[int, Positions]:
         """By offset: for each turn, the row of the turn that many places on in its conversation, or -1."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,7 +18,6 @@ from apps.core.embedding.vectors import Vectors, unit_rows
 from apps.core.errors import Unavailable
 
 MAX_TOKENS = 256
-TOKENS_PER_RUN = 256
 THREADS = min(4, os.cpu_count() or 1)
 # Below this, starting threads costs more than it saves.
 TEXTS_FOR_THREADS = 8
@@ -51,40 +49,25 @@ class LocalModel:
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
         # Also proves that the graph runs, before any user's text reaches it.
-        self.dimensions = int(unit_rows(self._pooled([self._tokenize("size")])).shape[1])
+        self.dimensions = int(unit_rows(self._pooled("size")[None]).shape[1])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        tokens = [self._tokenize(text) for text in texts]
-        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
-
-        def fill(rows: list[int]) -> None:
-            vectors[rows] = self._pooled([tokens[row] for row in rows])
-
+        # One text a run. The model is quantised as it runs, so neighbours in a run would shift a text's
+        # vector, and a batch could get other verdicts than its texts would one by one.
         if len(texts) < TEXTS_FOR_THREADS:
-            for rows in _runs(tokens):
-                fill(rows)
+            pooled = list(map(self._pooled, texts))
         else:
             with ThreadPoolExecutor(THREADS) as pool:
-                list(pool.map(fill, _runs(tokens)))
-        return unit_rows(vectors)
+                pooled = list(pool.map(self._pooled, texts))
+        return unit_rows(np.array(pooled, np.float32).reshape(len(texts), self.dimensions))
 
-    def _pooled(self, tokens: list[list[int]]) -> Vectors:
-        ids = np.array(tokens, dtype=np.int64)
+    def _pooled(self, text: str) -> Vectors:
+        ids = np.array([self._tokenize(text)], dtype=np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states: Vectors = self._session.run([self._output], {name: known[name] for name in self._inputs})[0]
-        return states[:, 0] if self._first_token_only else np.asarray(states.mean(axis=1))
-
-
-def _runs(tokens: list[list[int]]) -> list[list[int]]:
-    """Rows to run together: texts of one length, so that no time goes into padding."""
-    by_length = defaultdict(list)
-    for row, ids in enumerate(tokens):
-        by_length[len(ids)].append(row)
-    runs = []
-    for length, rows in by_length.items():
-        step = max(1, TOKENS_PER_RUN // length)
-        runs += [rows[start : start + step] for start in range(0, len(rows), step)]
-    return runs
+        states: Vectors = self._session.run([self._output], {name: known[name] for name in self._inputs})[0][
+            0
+        ]
+        return states[0] if self._first_token_only else np.asarray(states.mean(axis=0))
 
 
 def _pools_first_token(folder: Path) -> bool:
