@@ -180,6 +180,7 @@ INSTALLED_APPS = [
     "apps.review",
     "apps.gate",
     "apps.recall",
+    "apps.conversations",
     "apps.retention",
     "apps.api",
     "apps.console",

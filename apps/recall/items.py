@@ -48,14 +48,17 @@ def memory_items(ids: Sequence[UUID], now: datetime, *, past: bool) -> dict[UUID
 
 def turn_items(ids: Sequence[UUID], now: datetime) -> dict[UUID, Item]:
     found = sql.rows(
-        "SELECT id, content, role, outside_id, observed_at, speaker, expires_at FROM records_turn"
-        " WHERE id = ANY(%s) AND expires_at > %s",
+        """
+        SELECT id, content, CASE WHEN relayed AND role <> 'tool' THEN 'assistant' ELSE role END,
+               outside_id, observed_at, speaker, expires_at
+        FROM records_turn WHERE id = ANY(%s) AND expires_at > %s AND NOT awaits_extraction
+        """,
         [list(ids), now],
     )
     return {
         id_: Item(
             id_,
-            Layer.TURNS,
+            Layer.TURNS.value,
             content,
             "conversation",
             {"kind": role, "id": outside_id},

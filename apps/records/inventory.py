@@ -60,7 +60,21 @@ HOLDINGS = (
         access=_("The subject and the app; admins after giving a reason"),
         deletion_owner=_("The subject, the app and the sweep"),
         on_erasure=OnErasure.DELETED,
-        exported=("conversation", "outside_id", "role", "speaker", "content", "observed_at", "expires_at"),
+        exported=(
+            *("id", "conversation", "outside_id", "role", "speaker", "scope"),
+            *("content", "observed_at", "expires_at"),
+        ),
+    ),
+    Holding(
+        store="citations",
+        model=models.Citation,
+        what=_("Which words of a turn, or which other memories, a memory came from"),
+        retention=_("Until either end is removed"),
+        access=_("The subject; reviewers for a case"),
+        deletion_owner=_("Goes with its memory or its turn"),
+        on_erasure=OnErasure.DELETED,
+        exported=("memory_id", "turn_id", "start", "end", "cited_id"),
+        falls_with=("memory_id", "cited_id"),
     ),
     Holding(
         store="tombstones",

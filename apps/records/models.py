@@ -141,6 +141,11 @@ class Memory(SubjectRow, Searchable):
             models.Index(fields=["subject", "revision"], name="memory_by_revision"),
             models.Index(fields=["gist"], name="memory_by_gist"),
             models.Index(
+                fields=["subject", "source_id", "observed_at"],
+                condition=models.Q(layer=Layer.SUMMARIES),
+                name="memory_summary_lines",
+            ),
+            models.Index(
                 fields=["superseded_by"],
                 condition=models.Q(superseded_by__isnull=False),
                 name="memory_history",
@@ -205,6 +210,14 @@ class Tombstone(SubjectRow):
         ]
 
 
+class Frame(models.TextChoices):
+    """How a turn's last words are meant. It is read before masking, which removes the words that tell."""
+
+    SINCERE = ""
+    SUPPOSING = "supposing"  # until the end of the turn
+    ROLE_PLAY = "role_play"  # until it is called off
+
+
 class Turn(SubjectRow, Searchable):
     """One message of a conversation, with whatever the policy refuses masked."""
 
@@ -212,8 +225,13 @@ class Turn(SubjectRow, Searchable):
     outside_id = models.TextField()
     position = models.IntegerField()  # counts up within the conversation
     role = models.TextField()
+    relayed = models.BooleanField(default=False)  # a subject token sent it, so its role is only a claim
     speaker = models.TextField(blank=True)
+    scope = models.TextField(blank=True)
     content = models.TextField()
+    digest = models.BinaryField(default=bytes)  # of the turn as it was sent; its tombstone
+    frame = models.TextField(choices=Frame, blank=True)
+    awaits_extraction = models.BooleanField(default=False)
     observed_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
@@ -227,5 +245,20 @@ class Turn(SubjectRow, Searchable):
         ]
         indexes = [
             models.Index(fields=["subject", "revision"], name="turn_by_revision"),
+            models.Index(fields=["subject", "conversation", "position"], name="turn_by_position"),
             models.Index(fields=["tenant", "expires_at"], name="turn_expiry"),
         ]
+
+
+class Citation(SubjectRow):
+    """What a memory rests on: the characters from `start` to `end` of a turn, or another memory."""
+
+    memory = memory_reference()
+    turn = models.ForeignKey(Turn, models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
+    start = models.IntegerField(default=0)
+    end = models.IntegerField(default=0)
+    cited = models.ForeignKey(Memory, models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
+
+    class Meta:
+        constraints = [isolated_by_subject()]
+        indexes = [models.Index(fields=["subject"], name="citation_by_subject")]

@@ -79,7 +79,7 @@ MEMORIES = Table(
 )
 TURNS = Table(
     "records_turn",
-    Label("'active'", "'turns'", "'conversation'", "''", "role", "'false'", "speaker"),
+    Label("'active'", "'turns'", "'conversation'", "scope", "role", "'false'", "speaker"),
     [("thread", ">i4", "int4send(hashtext(conversation))"), ("position", ">i4", "int4send(position)")],
     "true",
 )

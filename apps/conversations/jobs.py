@@ -1,0 +1,146 @@
+"""Runs extraction after the response. django-q only wakes a worker: attempts and results are kept here."""
+
+import logging
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.db.models import F
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from apps.accounts.actors import Actor, ActorKind, Can
+from apps.accounts.models import Subject
+from apps.accounts.subjects import keyed_digest
+from apps.conversations.learning import learn
+from apps.conversations.models import Job, JobStatus
+from apps.core import llm
+from apps.core.errors import NotFound, Unavailable
+from apps.core.scope import system_scope, tenant_scope
+from apps.gate.proposals import Answer
+from apps.records.models import Turn
+
+MAX_ATTEMPTS = 3
+LEASE = timedelta(minutes=11)  # outlasts django-q's limit on a task
+FIRST_RETRY = timedelta(seconds=30)
+KEPT_FOR = timedelta(days=7)
+RESUMED_AT_A_TIME = 200
+SECONDS_FOR_A_TASK = 240
+
+log = logging.getLogger(__name__)
+
+
+def create_job(actor: Actor, subject: Subject, conversation: str, turns: Sequence[Turn]) -> Job:
+    """It also takes over the turns that a failed job left unread. The caller holds the subject's lock."""
+    thread = keyed_digest(actor.tenant, subject.digest, "conversation", conversation)
+    failed = Job.objects.filter(subject=subject, status=JobStatus.FAILED, thread=thread).exclude(turn_ids=[])
+    left = [turn_id for job in failed.order_by("id") for turn_id in job.turn_ids]
+    if left:
+        failed.update(turn_ids=[])
+    turn_ids = [*left, *(turn.id for turn in turns)]
+    return Job.objects.create(
+        tenant=actor.tenant,
+        subject=subject,
+        thread=thread,
+        turn_ids=turn_ids,
+        status=JobStatus.PENDING if turn_ids else JobStatus.DONE,
+        sender_kind=actor.kind,
+        sender_id=actor.id,
+        sender_person=actor.person,
+        api_key_id=actor.api_key_id,
+    )
+
+
+def enqueue(job: Job) -> None:
+    """The queue is a table, so the task commits with the job."""
+    if job.status == JobStatus.PENDING:
+        async_task("apps.conversations.jobs.run_job", str(job.id))
+
+
+def run_now(job: Job) -> list[Answer]:
+    if job.status != JobStatus.PENDING or not _lease(job):
+        return []
+    answers = _attempt(job)
+    if job.error:
+        raise Unavailable(
+            "The turns are stored, but extraction failed. It will be tried again.", code=job.error
+        )
+    return answers
+
+
+def run_job(job_id: str) -> None:
+    """Runs what is due of the job's conversation, the oldest first. Running it twice does no harm."""
+    with system_scope():
+        woken = Job.objects.filter(id=job_id).first()
+    if woken is None:
+        return None
+    started = timezone.now()
+    waiting = Job.objects.filter(subject_id=woken.subject_id, thread=woken.thread, status=JobStatus.PENDING)
+    while True:
+        with tenant_scope(woken.tenant_id):
+            job = waiting.select_related("tenant").order_by("id").first()
+        if job and (timezone.now() - started).total_seconds() > SECONDS_FOR_A_TASK:
+            return enqueue(job)
+        # Whoever holds the oldest job goes on to the later ones.
+        if job is None or not _lease(job):
+            return None
+        _attempt(job)
+
+
+def resume_jobs() -> None:
+    """Every minute: wakes a worker for each conversation whose job stalled or is due for a retry."""
+    now = timezone.now()
+    with system_scope():
+        ended = [JobStatus.DONE, JobStatus.FAILED]
+        Job.objects.filter(status__in=ended, run_after__lt=now - KEPT_FOR).delete()
+        oldest = Job.objects.filter(status=JobStatus.PENDING).order_by("thread", "id").distinct("thread")
+        due = Job.objects.filter(id__in=oldest.values("id"), run_after__lte=now).order_by("run_after")
+        for job in due[:RESUMED_AT_A_TIME]:
+            enqueue(job)
+
+
+def _lease(job: Job) -> bool:
+    now = timezone.now()
+    free = Job.objects.filter(id=job.id, status=JobStatus.PENDING, attempts=job.attempts, run_after__lte=now)
+    with tenant_scope(job.tenant_id):
+        taken = free.update(attempts=F("attempts") + 1, run_after=now + LEASE)
+    job.attempts += taken
+    return bool(taken)
+
+
+def _attempt(job: Job) -> list[Answer]:
+    """An attempt past the limit follows a worker that died."""
+    answers: list[Answer] = []
+    job.error = "stalled"
+    if job.attempts <= MAX_ATTEMPTS:
+        job.error = _try(job, answers, with_llm=llm.configured())
+    exhausted = job.attempts >= MAX_ATTEMPTS
+    if job.error and exhausted and llm.configured() and job.attempts <= MAX_ATTEMPTS + 1:
+        _try(job, answers, with_llm=False)  # the job has failed, but what the rules can find is not lost
+    status = JobStatus.DONE if not job.error else JobStatus.FAILED if exhausted else JobStatus.PENDING
+    wait = FIRST_RETRY * 4 ** (job.attempts - 1) if status == JobStatus.PENDING else timedelta()
+    with tenant_scope(job.tenant_id):
+        Job.objects.filter(id=job.id).update(status=status, error=job.error, run_after=timezone.now() + wait)
+    return answers
+
+
+def _try(job: Job, answers: list[Answer], *, with_llm: bool) -> str:
+    """Gives the code of what went wrong, if anything did."""
+    try:
+        answers.extend(learn(_sender(job), job, with_llm=with_llm))
+    except NotFound:
+        pass  # the subject has been erased
+    except Unavailable as problem:
+        log.warning("Extraction job %s: %s", job.id, problem.detail)
+        return "model_unavailable"
+    except Exception as error:
+        # Raised on, its text would be stored by django-q.
+        log.error("Extraction job %s failed with %s", job.id, type(error).__name__, exc_info=True)
+        return "internal_error"
+    return ""
+
+
+def _sender(job: Job) -> Actor:
+    subject_id: UUID = job.subject_id
+    kind, rights = ActorKind(job.sender_kind), frozenset({Can.WRITE})
+    return Actor(job.tenant, kind, job.sender_id, rights, subject_id, job.api_key_id, job.sender_person)

@@ -1,0 +1,81 @@
+"""Stored turns: how they are indexed, and how they go for good."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from uuid import UUID
+
+from django.utils import timezone
+
+from apps.accounts.actors import Actor
+from apps.accounts.models import Subject, Tenant
+from apps.accounts.subjects import keyed_digest
+from apps.audit import events
+from apps.core import sql
+from apps.core.embedding import embed
+from apps.core.scope import tenant_scope
+from apps.records.models import Standing, Turn
+from apps.records.passages import REMOVED, says_something
+from apps.records.search_data import describe
+from apps.records.tombstones import bury
+
+EXPIRED_AT_A_TIME = 5_000
+
+
+def turn_digest(tenant: Tenant, subject: Subject, conversation: str, outside_id: str, content: str) -> bytes:
+    """Recognises a resent turn. It stays the same through an erasure."""
+    return keyed_digest(tenant, subject.digest, "turn", conversation, outside_id, content)
+
+
+def searched_text(turn: Turn) -> str:
+    """Empty for a turn that has no words left."""
+    if not says_something(turn.content):
+        return ""
+    content = turn.content.replace(REMOVED, " ")
+    return f"{turn.speaker}: {content}" if turn.speaker else content
+
+
+def describe_turns(turns: Sequence[Turn]) -> None:
+    for turn in turns:
+        turn.embedding, turn.embedded_by, turn.terms = None, 0, b""
+        turn.mentions_from = turn.mentions_until = None
+    worded = [(turn, text) for turn in turns if (text := searched_text(turn))]
+    if worded:
+        for (turn, text), vector in zip(worded, embed([text for _, text in worded]), strict=True):
+            describe(turn, text, vector, turn.observed_at)
+
+
+def turn_digests(subject: Subject) -> list[bytes]:
+    """For an erasure to bury, so that resending a conversation does not undo it."""
+    return [bytes(digest) for digest in Turn.objects.filter(subject=subject).values_list("digest", flat=True)]
+
+
+def remove_turns(subjects: Collection[Subject], turn_ids: Collection[UUID]) -> dict[UUID, int]:
+    """Counts them by subject. Memories outlive their turns. The caller holds the subjects' locks."""
+    sql.run("DELETE FROM records_citation WHERE turn_id = ANY(%s)", [list(turn_ids)])
+    removed = sql.rows(
+        "DELETE FROM records_turn WHERE id = ANY(%s) RETURNING subject_id, digest", [list(turn_ids)]
+    )
+    digests: dict[UUID, list[bytes]] = defaultdict(list)
+    for subject_id, digest in removed:
+        digests[subject_id].append(digest)
+    for subject in subjects:
+        if subject.id in digests:
+            bury(subject, digests[subject.id], Standing.TYPED)
+    return {subject_id: len(own) for subject_id, own in digests.items()}
+
+
+def delete_expired_turns(actor: Actor) -> int:
+    """For the sweep: all of one tenant's, a batch to a transaction. Call it outside any scope."""
+    total = 0
+    while True:
+        with tenant_scope(actor.tenant_id):
+            expired = Turn.objects.filter(tenant=actor.tenant, expires_at__lte=timezone.now())
+            found = dict(expired.order_by("expires_at").values_list("id", "subject_id")[:EXPIRED_AT_A_TIME])
+            if not found:
+                return total
+            owners = Subject.objects.filter(id__in=set(found.values())).order_by("id")
+            counts = remove_turns(list(owners.select_for_update(no_key=True)), found)
+            events.store(
+                [events.event(actor, "turns.expired", owner, turns=count) for owner, count in counts.items()]
+            )
+        total += sum(counts.values())
