@@ -4,7 +4,8 @@
 """
 
 from apps.gate.changes.claims import Relation, Statement
-from apps.gate.changes.comparing import MIN_SIMILARITY, relation
+from apps.gate.changes.comparing import relation
 from apps.gate.changes.reading import read
+from apps.gate.changes.rivalry import MIN_SIMILARITY
 
 __all__ = ["MIN_SIMILARITY", "Relation", "Statement", "read", "relation"]

@@ -13,6 +13,9 @@ class Relation(Enum):
     COEXISTS = "coexists"
 
 
+REPLACES, CONFLICTS, COEXISTS = Relation.REPLACES, Relation.CONFLICTS, Relation.COEXISTS
+
+
 @dataclass(slots=True, repr=False)  # no repr: it would carry personal text into logs
 class Claim:
     """One fact: "my sister | no longer | works at | Acme | on Fridays"."""
@@ -25,9 +28,14 @@ class Claim:
     rejected: Stems = NOTHING  # the X of "instead of X", "over X" and "switched from X"
     words: Stems = NOTHING  # value and details
     verb: str = ""
+    head: str = ""  # the last word of the value, which the others describe
+    preposition: str = ""  # before the value, unless the frame implies it
+    thing: bool = False  # the subject is plainly no person: "the launch"
     named: bool = False  # the value is a proper name
+    common: bool = False  # the value is plainly not one: "a flat", "night"
     negated: bool = False
     changed: bool = False  # it says that things used to be different
+    began: bool = False  # the change is a start, which need not end anything
     switched: bool = False  # it says that the value took the place of another
     added: bool = False  # "also", "sometimes"
     current: bool = True  # not a past event, a wish, a guess or a passing state

@@ -10,10 +10,12 @@ from apps.core.text import visible
 from apps.gate.changes import foreign
 from apps.gate.changes.grammar import (
     AUXILIARIES,
+    BASE_FORMS,
     CLAUSE_LINKS,
+    DETERMINERS,
     IDIOMS,
-    IRREGULAR_PAST,
     MARKERS,
+    PREPOSITIONS,
     PRONOUNS,
     STOPS,
 )
@@ -24,6 +26,9 @@ _NOT = re.compile(r"\b(?:(ca)n|(wo)n|(do|does|did|is)n(?=t))'?t\b|n't\b", re.IGN
 _TITLES = re.compile(r"\b(Dr|Mr|Mrs|Ms|St|Prof)\.")
 _AGO = re.compile(r"\b(?:an? )?(?:few |couple of |\w{1,8} )?(?:day|week|month|year|while)s? ago\b")
 _JOINS = frozenset({",", "and", "(", "—", "–"})
+_SPECIAL = MARKERS | STOPS | CLAUSE_LINKS | _JOINS | {":", "too"}
+_REACHING = {"maybe", "briefly"}
+_FRONTED = PREPOSITIONS - {"not", "named", "called"}
 
 
 class Clause(NamedTuple):
@@ -76,7 +81,7 @@ def split(text: str) -> Text:
     )
     words = _without_idioms(words if english else _in_english(words))
     # A stemmer is not safe to share between threads, and its cache would keep people's words.
-    stems = Stemmer("english", 0).stemWords([IRREGULAR_PAST.get(word, word) for word in words])
+    stems = Stemmer("english", 0).stemWords([BASE_FORMS.get(word, word) for word in words])
     return Text(list(_clauses(words, stems)), names, english)
 
 
@@ -87,6 +92,7 @@ def _spelled_out(text: str) -> str:
         text = _NOT.sub(
             lambda found: f"{'can' if found[1] else 'will' if found[2] else found[3] or ''} not", text
         )
+    text = text.replace("-free", " free")
     if " ago" in text:
         text = _AGO.sub("earlier", text)
     return _TITLES.sub(r"\1", text) if ". " in text else text
@@ -95,23 +101,47 @@ def _spelled_out(text: str) -> str:
 def _clauses(words: list[str], stems: list[str]) -> Iterator[Clause]:
     clause = Clause([], [], set(), "")
     for at, word in enumerate(words):
-        if word in MARKERS:
+        if word not in _SPECIAL:
+            clause.words.append(word)
+            clause.stems.append(stems[at])
+        elif word in MARKERS:
             clause.markers.add(word)
-        elif (
-            word in STOPS or word in CLAUSE_LINKS or (word in _JOINS and _opens_clause(words, stems, at + 1))
-        ):
+        elif word in STOPS or word in CLAUSE_LINKS or (word in _JOINS and _ends(clause, words, stems, at)):
             if word == "?":
                 clause.markers.add("maybe")
             if clause.words:
-                yield clause
-                clause = Clause([], [], set(), word)
+                yield _subject_first(clause)
+                # A condition or a past time reaches over a comma: "if I pass, I quit".
+                clause = Clause([], [], clause.markers & _REACHING if word in _JOINS else set(), word)
         elif word == "too" and (at + 1 == len(words) or not words[at + 1].isalpha()):
             clause.markers.add("also")
-        elif clause.words or (word not in _JOINS and word != ":"):
+        elif clause.words or word == "too":
             clause.words.append(word)
             clause.stems.append(stems[at])
     if clause.words:
-        yield clause
+        yield _subject_first(clause)
+
+
+def _ends(clause: Clause, words: list[str], stems: list[str], at: int) -> bool:
+    """Whether a comma or "and" lies between two clauses. "Sam and I" and "at work, I" do not."""
+    so_far = clause.words
+    if len(so_far) < 2 + (not so_far or so_far[0] in DETERMINERS) and not (so_far and stems[at - 1] in VERBS):
+        return False
+    return (so_far[0] not in _FRONTED or "," in so_far) and _opens_clause(words, stems, at + 1)
+
+
+def _subject_first(clause: Clause) -> Clause:
+    """Turns "at work, I use Vim" into "I use Vim at work"."""
+    words, stems = clause.words, clause.stems
+    if words[0] not in _FRONTED:
+        return clause
+    pauses = [at + 1 for at, word in enumerate(words[:-1]) if word in (",", ":")]
+    subjects = [at for at, word in enumerate(words[2:], 2) if word in PRONOUNS or word in ("my", "our")]
+    if not (pauses or subjects):
+        return clause
+    start = (pauses or subjects)[0]
+    end = start - bool(pauses)
+    return clause._replace(words=words[start:] + words[:end], stems=stems[start:] + stems[:end])
 
 
 def _opens_clause(words: list[str], stems: list[str], start: int) -> bool:

@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 
 from apps.gate.changes.claims import NOTHING, Claim, Stems
 from apps.gate.changes.grammar import DETERMINERS, LIMITING, PREPOSITIONS
-from apps.gate.changes.meanings import (
+from apps.gate.changes.meanings import ENDINGS, FRAMES, ONE_AT_A_TIME, OPEN_BEGINNINGS
+from apps.gate.changes.nouns import (
     CALENDAR,
     EMPTY_WORDS,
     LABELS,
     LIGHT_VERBS,
     OCCASIONS,
-    ONE_AT_A_TIME,
-    OPEN_BEGINNINGS,
     WEEKDAYS,
 )
 
@@ -25,7 +24,9 @@ class Phrase:
     preposition: str
     items: list[set[str]]  # "tea and coffee" has two
     stems: Stems = NOTHING
+    head: str = ""
     named: bool = False
+    common: bool = False
     listed: bool = False
     repeated: bool = False  # "on Mondays"
 
@@ -44,14 +45,18 @@ def phrases_of(words: list[str], stems: list[str], names: set[str]) -> list[Phra
             phrase.items.append(set())
         elif word == "no" and not previous:
             phrase.preposition = word
-        elif word not in DETERMINERS and stem not in EMPTY_WORDS and (previous or word not in LIGHT_VERBS):
+        elif word in DETERMINERS:
+            phrase.common = True
+        elif (stem not in EMPTY_WORDS or word in names) and (previous or word not in LIGHT_VERBS):
             # A label's number is part of a name, so "ticket 17" and "ticket 18" are two things.
             phrase.items[-1].add(f"#{stem}" if previous in LABELS and word[0].isdigit() else stem)
+            phrase.head = stem
             phrase.named = phrase.named or (word in names and word[0].isalpha())
             phrase.repeated = phrase.repeated or (word[-1] == "s" and stem in _TIMES)
         previous = stem
     for phrase in phrases:
         phrase.stems = NOTHING.union(*phrase.items)
+        phrase.common = not phrase.named and (phrase.common or not _TIMES.isdisjoint(phrase.stems))
     return [phrase for phrase in phrases if phrase.stems]
 
 
@@ -68,7 +73,11 @@ def fill(claim: Claim, phrases: list[Phrase]) -> list[Claim]:
         claim.rejected, main, rest = main.stems, rest[0], rest[1:]
     if claim.negated and claim.changed and _tells_when(main) and main.preposition:
         main, rest = Phrase("", []), phrases  # "stopped smoking in May"
-    claim.value, claim.named = main.stems, main.named
+    claim.value, claim.head, claim.named, claim.common = main.stems, main.head, main.named, main.common
+    if main.preposition != "no" and (claim.frame == "be" or (claim.verb, main.preposition) not in FRAMES):
+        claim.preposition = main.preposition
+    if claim.frame in ENDINGS and claim.preposition not in ("", "from", "as", "of"):
+        claim.current = False  # "stopped for coffee", "left for Rome"
     for phrase in rest:
         _add_detail(claim, phrase)
     claim.words = claim.value | claim.details
@@ -92,10 +101,13 @@ def _add_detail(claim: Claim, phrase: Phrase) -> None:
     elif preposition == "since" or (_happened(claim, phrase) and _tells_when(phrase)):
         claim.dated = claim.dated or any(len(stem) == 4 and stem.isdigit() for stem in phrase.stems)
     else:
-        claim.details |= phrase.stems
+        claim.details |= phrase.stems | {preposition} if preposition == "without" else phrase.stems
         if preposition in LIMITING or not _TIMES.isdisjoint(phrase.stems):
             claim.scope |= phrase.stems
-        if preposition in ("(", "—", "–", ":", "except", "unless", "until") or len(phrase.items) > 1:
+        if (
+            preposition in ("(", "—", "–", ":", "except", "unless", "until", "without")
+            or len(phrase.items) > 1
+        ):
             claim.sure = False
 
 

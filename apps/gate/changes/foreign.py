@@ -44,7 +44,7 @@ _OTHERS = {
     "maybe": "vielleicht, quizás, quizá, peutêtre",
     "works at": "trabajo en, trabaja en",
     "works as": "trabajo como, trabaja como, trabajo de, trabaja de",
-    "moved to": "mudé a, mudó a, mudado a, déménagé à, bin nach, ist nach",
+    "relocated to": "mudé a, mudó a, mudado a, déménagé à, bin nach, ist nach",
     "eats": "come, como",
 }
 PHRASES = rewrites(_TELLING) | rewrites(_OTHERS) | {("gezogen",): [], ("umgezogen",): []}

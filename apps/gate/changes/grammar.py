@@ -13,15 +13,16 @@ def rewrites(table: dict[str, str]) -> dict[tuple[str, ...], list[str]]:
 
 
 # Words that colour a whole clause, wherever in it they stand.
-MARKERS = words("now instead also maybe briefly formerly lately earlier later then")
+MARKERS = words("mostly now instead also maybe briefly formerly lately earlier later then")
 
 IDIOMS = rewrites({
-    "": """really, very, truly, absolutely, totally, definitely, completely, entirely, strongly, quite, just,
-        simply, still, currently, always, usually, generally, normally, typically, mostly, mainly, regularly,
-        often, honestly, officially, finally, already, much, a lot, at all, for good, altogether, please,
-        only, permanently, strictly, happily, personally, ever, even, both, successfully, fully, so much,
+    "": """really, truly, absolutely, totally, definitely, completely, entirely, strongly, quite, just,
+        simply, still, currently, honestly, officially, finally, already, at all, for good, altogether, please,
+        permanently, happily, personally, ever, even, both, successfully, sadly, unfortunately, heads up,
         in fact, at the moment, at present, right away, oh, well, okay, ok, btw, by the way, fyi, deeply,
         tend to, tends to, a bit, kind of, for years, after all, exclusively""",
+    "mostly": """always, usually, generally, normally, typically, mainly, regularly, often, much, a lot, only,
+        strictly, fully, so much, primarily, very, necessarily, particularly, especially""",
     "now": """anymore, any more, any longer, nowadays, these days, from now on, going forward, right now,
         actually, again, as of now, henceforth, update, correction, since then, from here on, in future,
         changed my mind, changed their mind, changed her mind, changed his mind""",
@@ -35,7 +36,7 @@ IDIOMS = rewrites({
         suppose, seems to, likely, potentially, tentatively, eventually""",
     "briefly": """temporarily, for now, for the time being, for a while, for a week, for a month, for a few days,
         for the week, for the weekend, for the summer, for the winter, for the day, for lent, on holiday,
-        on vacation, tonight, this time, for once""",
+        on vacation, for a year, when i was, as a child, as a kid, growing up, tonight, this time, for once""",
     "lately": """recently, today, this morning, this afternoon, this evening, this week, this weekend,
         this month""",
     "earlier": """yesterday, last night, last week, last weekend, last month, last year, last summer,
@@ -63,9 +64,21 @@ IDIOMS = rewrites({
     "fond of": "a fan of, a big fan of, a huge fan of, keen on, passionate about, crazy about",
     "quit": """gave up, given up, gave up on, given up on, cut out, dropped out of, stepped down as,
         stepped down from, came off, went off of""",
-    "sold": "got rid of, gotten rid of, gave away, given away, traded in",
+    "sold": "got rid of, threw out, threw away, thrown out, gotten rid of, gave away, given away, traded in",
     "started": "took up, taken up",
     "resumed": "went back to, gone back to, is back to, am back to, 'm back to, got back into",
+    "smokes": "is a smoker, am a smoker, 'm a smoker",
+    "not smokes": "is a nonsmoker, am a nonsmoker, 'm a nonsmoker",
+    "is now": "is down to, am down to, 'm down to, is up to, am up to, 'm up to, is back, am back, 'm back, are back, 're back",
+    "is now not": "is off, am off, 'm off, is done with, am done with, 'm done with",
+    "overcame": "got over, gotten over",
+    "repaid": "paid off",
+    "cancelled": "called off, canceled, backed out of, pulled out of, opted out of, turned off, switched off",
+    "now took": "took over, taken over",
+    "now not plans to": "decided not to, decided against",
+    "is held": "takes place, take place, will take place",
+    "now has": "picked up",
+    "has now a baby": "gave birth, given birth, had a baby, had her baby, had the baby, had my baby",
     "wakes": "gets up, get up, wake up, wakes up",
     "sleeps": "goes to bed, go to bed",
     "is called": "goes by, go by, prefers to be called, prefer to be called, wants to be called, call me",
@@ -100,7 +113,8 @@ PREPOSITIONS = words(
 )
 # What follows one of these limits a claim to some occasions.
 LIMITING = words("for during when while before after every except unless until")
-CLAUSE_LINKS = words("but although though however whereas so which who where because")
+CONTRASTS = words("but although though however")
+CLAUSE_LINKS = CONTRASTS | words("whereas so which who where because")
 STOPS = words(". ! ? ;")
 # In a subject ("my old job") and in a value ("a new job").
 FORMER = words("old former previous ex last first original childhood")
@@ -115,6 +129,15 @@ IRREGULAR_PAST = dict(
         thought:think grew:grow grown:grow wrote:write written:write spoke:speak taught:teach won:win flew:fly
         paid:pay found:find felt:feel kept:keep built:build rode:ride wore:wear slept:sleep woke:wake swam:swim
         came:come chose:choose chosen:choose broke:break spent:spend sent:send brought:bring quit:quit laid:lay
-        held:hold led:lead rose:rise risen:rise fell:fall fallen:fall heard:hear knew:know born:born"""
+        held:hold led:lead rose:rise risen:rise fell:fall fallen:fall heard:hear knew:know born:born
+        overcame:overcome repaid:repay cut:cut shut:shut stolen:steal rewrote:rewrite rewritten:rewrite rebuilt:rebuild outgrew:outgrow
+        outgrown:outgrow withdrew:withdraw withdrawn:withdraw threw:throw thrown:throw"""
     )
 )
+
+
+BASE_FORMS = IRREGULAR_PAST | {"has": "have", "does": "do", "goes": "go", "is": "be"}
+
+
+def is_past(word: str) -> bool:
+    return word in IRREGULAR_PAST or (word[-2:] == "ed" and word[-3:] != "eed" and len(word) > 3)

@@ -1,304 +1,215 @@
 """Reads each clause as who, verb and the rest, and makes claims of that."""
 
 from dataclasses import replace
-from itertools import pairwise
 
-from apps.gate.changes.claims import NOTHING, Claim, Statement, Stems
-from apps.gate.changes.clauses import Clause, Text, split
+from apps.gate.changes.claims import NOTHING, Claim, Statement
+from apps.gate.changes.clauses import Clause, split
 from apps.gate.changes.complements import Phrase, fill, phrases_of
-from apps.gate.changes.grammar import (
-    AUXILIARIES,
-    DETERMINERS,
-    FORMER,
-    IRREGULAR_PAST,
-    PREPOSITIONS,
-    PRONOUNS,
-    RECENT,
-)
+from apps.gate.changes.grammar import CONTRASTS, DETERMINERS, FORMER, PRONOUNS, RECENT
 from apps.gate.changes.meanings import (
-    EMPLOYMENT,
     ENDINGS,
     FRAMES,
     INTENDING,
-    NOUN_FRAMES,
-    OCCUPATIONS,
+    LASTING,
+    OBTAINING,
     REPORTING,
-    VERBS,
+    TURNING,
     Sense,
 )
+from apps.gate.changes.nouns import (
+    ACQUAINTANCES,
+    EMPLOYMENT,
+    NOUN_FRAMES,
+    OCCUPATIONS,
+    PEOPLE,
+    ROLES_OF_OTHERS,
+)
+from apps.gate.changes.verbs import VerbGroup, find_verb, read_verb
 
-# Comparing costs the product of two texts' claims. A text with more is never replaced.
+# Comparing costs the product of two texts' claims. A text with more only ever raises a flag.
 MAX_CLAIMS = 24
-_NOT_WHO = DETERMINERS | PRONOUNS | RECENT | {"current", "not", "of", ",", "for", "date", "time"}
-_FRAME_WORDS = frozenset(verb for verb, preposition in FRAMES if preposition)
+_NOT_WHO = DETERMINERS | PRONOUNS | RECENT | {"current", "not", "of", ",", "and", "for", "date", "time"}
+_ANYONE = PRONOUNS - {"i"} | {"this", "that", "there"}
+_SOMEONES = frozenset({"his", "her", "their"})
+_PASSING = frozenset({"lately", "earlier", "later"})
 
 
 def read(text: str) -> Statement:
-    parts = split(text)
+    clauses, names, english = split(text)
     claims: list[Claim] = []
-    for clause in parts.clauses[:MAX_CLAIMS]:
-        found = _claims(clause, parts, claims[-1] if claims else None)
-        if claims and _takes_back(clause, found[0]):
+    for clause in clauses[:MAX_CLAIMS]:
+        found = _claims(_without_report(clause), names, claims[-1] if claims else None)
+        if claims and _takes_back(clause, found[0], claims[-1]):
             claims[-1].sure = False
         claims += found
-    if not parts.english or len(claims) >= MAX_CLAIMS:
+    if not english or len(claims) >= MAX_CLAIMS:
         for claim in claims:
             claim.sure = False
     return Statement(tuple(claims[:MAX_CLAIMS]))
 
 
-def _takes_back(clause: Clause, claim: Claim) -> bool:
-    """ "I quit Acme, but went back" and "I hate olives, though not on pizza" are no plain retractions."""
-    contrast = clause.link in ("but", "although", "though", "however")
-    return (contrast or "then" in clause.markers or not claim.value) and not (claim.changed and claim.value)
+def _takes_back(clause: Clause, claim: Claim, previous: Claim) -> bool:
+    """Whether it weakens the clause before: "I quit Acme, but went back", "... though not on pizza"."""
+    contrast = clause.link in CONTRASTS or "then" in clause.markers or not claim.value
+    if claim.value <= previous.words and claim.negated != previous.negated:
+        return True
+    return contrast and not claim.changed
 
 
-def _claims(clause: Clause, text: Text, previous: Claim | None) -> list[Claim]:
-    while (start := _after_report(clause)) > 0:
-        clause = clause._replace(words=clause.words[start:], stems=clause.stems[start:])
-    verb_at = _find_verb(clause)
-    claim = _subject(clause, max(verb_at, 0), previous)
-    at, past = _verb_group(clause, max(verb_at, 0), claim)
-    if verb_at < 0 and clause.stems[at : at + 1] != [claim.verb] and at == 0:
-        claim.sure = claim.sure and "now" in clause.markers
-    phrases = phrases_of(clause.words[at:], clause.stems[at:], text.names)
-    effect = _choose_frame(claim, phrases, past)
-    _apply_time(claim, clause.markers, effect, past)
-    if previous and not previous.current and clause.link in ("and", ",") and not claim.changed:
-        claim.sure = False  # "I might quit and move to Rome"
-    if previous and previous.intended and clause.link == "and" and verb_at == 0:
-        claim.current = False
+def _without_report(clause: Clause) -> Clause:
+    """Drops the opening of "the user said that they ..."."""
+    at = int(clause.words[0] == "i")
+    if len(clause.words) > at + 3 and clause.stems[at] in REPORTING:
+        at += 1 + (clause.words[at + 1] == "that")
+        if clause.words[at] in PRONOUNS:
+            return clause._replace(words=clause.words[at:], stems=clause.stems[at:])
+    return clause
+
+
+def _claims(clause: Clause, names: set[str], previous: Claim | None) -> list[Claim]:
+    verb_at = find_verb(clause)
+    claim = _subject(clause, verb_at or 0, previous)
+    group = read_verb(clause, verb_at)
+    rest = clause.words[group.end :]
+    phrases = phrases_of(rest, clause.stems[group.end :], names)
+    sense = _sense(claim, group, phrases)
+    _apply_verb(claim, group, sense)
+    if clause.markers:
+        _apply_markers(claim, clause.markers, group)
+    if verb_at is None and not claim.changed:
+        claim.sure = False
+    if clause.words[0] == "i" and not _SOMEONES.isdisjoint(rest):
+        claim.sure = False  # "I sold his car"
+    if claim.verb in INTENDING and not PRONOUNS.isdisjoint(rest[:2]):
+        claim.current = False  # "I wish I lived in Rome"
+    if previous:
+        _follow(claim, clause, previous, own_subject=bool(verb_at))
     claims = fill(claim, phrases)
     if previous and not claim.words and clause.words[-1] in ("it", "them"):
         claim.value = claim.words = previous.value
     return [part for whole in claims for part in _by_noun(whole, phrases)]
 
 
-def _after_report(clause: Clause) -> int:
-    """Where the fact starts in "the user said that they ..."."""
-    at = int(clause.words[0] == "i")
-    if len(clause.words) > at + 3 and clause.stems[at] in REPORTING:
-        at += 1 + (clause.words[at + 1] == "that")
-        return at if clause.words[at] in PRONOUNS else 0
-    return 0
-
-
-def _is_past(word: str) -> bool:
-    return word in IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed") and len(word) > 3)
-
-
-def _find_verb(clause: Clause) -> int:
-    """Where the subject ends, or -1 in a fragment such as "allergic to nuts"."""
-    words, stems = clause.words, clause.stems
-    if words[0] in PRONOUNS and len(words) > 1 and (words[1] != "'s" or words[0] != "i"):
-        return 1
-    if words[0] == "not" or ("formerly" in clause.markers and stems[0] in VERBS):
-        return 0
-    for at, (word, after) in enumerate(pairwise([*words, ""])):
-        if word == ":" or (word in AUXILIARIES and (word != "may" or stems[at + 1 : at + 2] != ["be"] or at)):
-            return at
-        if word == "not":
-            return at
-        if stems[at] not in VERBS or after in AUXILIARIES or after == ":":
-            continue
-        before = words[at - 1] if at else ""
-        if before in DETERMINERS or before in PREPOSITIONS or before in RECENT:
-            continue
-        if _is_past(word) or (word.endswith("s") and not _is_past(after)):
-            return at
-        unmarked = clause.link or clause.markers or after in DETERMINERS or after in PREPOSITIONS
-        if before.endswith("s") or (not at and (unmarked or stems[0] in ("prefer", "use", "like", "love"))):
-            return at if not AUXILIARIES.intersection(words[at : at + 5]) else _first_auxiliary(words)
-    for at, word in enumerate(words[:2]):
-        if (
-            word.endswith(("s", "ed"))
-            and not word.endswith(("ss", "us", "'s"))
-            and words[0] not in DETERMINERS
-        ):
-            return at
-    return -1
-
-
-def _first_auxiliary(words: list[str]) -> int:
-    return next(at for at, word in enumerate(words) if word in AUXILIARIES)
-
-
 def _subject(clause: Clause, end: int, previous: Claim | None) -> Claim:
     words = clause.words[:end]
-    who = frozenset(stem for word, stem in zip(words, clause.stems, strict=False) if word not in _NOT_WHO)
-    claim = Claim(who, "be")
-    if words and words[-1] in ("he", "she", "they", "it", "you", "this", "that", "there"):
-        claim.sure = False  # it could be anyone
-    if previous and not who and "i" not in words:
-        claim.who = previous.who
-        if clause.link in ("who", "which", "where"):
-            claim.who, claim.sure = previous.value or previous.who, False
+    who = frozenset([clause.stems[at] for at, word in enumerate(words) if word not in _NOT_WHO])
+    claim = Claim(who, "be", sure=not words or words[-1] not in _ANYONE)
     if who:
         claim.changed = not RECENT.isdisjoint(words)
         claim.current = FORMER.isdisjoint(words) or "name" in words
+        claim.thing = (words[0] in ("the", "our") or len(who) > 1) and PEOPLE.isdisjoint(who)
+        claim.sure = claim.sure and words[0] not in ("a", "an") and ACQUAINTANCES.isdisjoint(who)
+    elif previous and "i" not in words:
+        claim.who = previous.who
+        if clause.link in ("who", "which", "where"):
+            claim.who, claim.sure = previous.value or previous.who, False
     return claim
 
 
-def _verb_group(clause: Clause, at: int, claim: Claim) -> tuple[int, bool]:
-    """Reads "has not stopped working": returns where the rest starts, and whether the verb is past."""
-    words, stems = clause.words, clause.stems
-    past = copula = helped = False
-    claim.verb = "be"
-    while at < len(words):
-        word, stem = words[at], stems[at]
-        after = words[at + 1] if at + 1 < len(words) else ""
-        verb_follows = bool(after) and (after == "not" or stems[at + 1] in VERBS or _is_past(after))
-        if word in ("not", "no"):
-            claim.negated = not claim.negated
-        elif word in ("is", "was", "be", "been", "being", ":", "'s"):
-            copula, past = True, past or word == "was"
-            past = past and word != "been"
-        elif word in ("will", "would", "may", "should", "must"):
-            # "The launch will be in May" is a fact about now; "I will live in Rome" is not.
-            claim.sure, helped = False, True
-            claim.current = claim.current and bool(claim.who) and word in ("will", "must")
-        elif word in ("do", "does", "did", "can") and verb_follows:
-            past, helped = word == "did", True
-        elif word in ("has", "had", "got") and (after == "not" or _is_past(after)):
-            past = True
-        elif stem in INTENDING and (after in ("to", "about", "of", "on") or after.endswith("ing")):
-            claim.intended = True
-            at += not after.endswith("ing")
-            copula = False
-        elif (
-            aspect := _aspect(stem, word, after, helped or not (copula and word.endswith("ing")))
-        ) is not None:
-            claim.current = claim.current and not claim.negated  # "has not stopped smoking"
-            claim.negated, claim.changed, past, copula = aspect, True, False, False
-            at += after == "to"
-        elif (copula and not _is_verb_after_copula(word, stem, after)) or (
-            not copula and at == 0 and _find_verb(clause) < 0 and not _is_verb_after_copula(word, stem, after)
-        ) or word in DETERMINERS or word in PREPOSITIONS:
-            break
-        else:
-            claim.verb = "have" if word == "has" else "do" if word == "does" else stem
-            if word.endswith("ing") and copula:
-                claim.sure = claim.sure and stem in ("live", "work", "use", "learn", "studi", "take", "date")
-                return at + 1, past
-            state = copula or (stem, after) in (("base", "in"), ("marri", "to"), ("interest", "in"))
-            return at + 1, past or (_is_past(word) and not state)
-        at += 1
-    return at, past
+def _follow(claim: Claim, clause: Clause, previous: Claim, *, own_subject: bool) -> None:
+    """A clause can hang on the one before: "I want to quit and move to Rome", "Ben said, I quit"."""
+    if clause.link not in ("and", ","):
+        return
+    if (previous.intended and not own_subject) or (previous.verb in REPORTING and not previous.value):
+        claim.current = False
+    elif not previous.current and not claim.changed:
+        claim.sure = False
 
 
-def _aspect(stem: str, word: str, after: str, done: bool) -> bool | None:
-    """True for "stopped playing", False for "started playing", None for any other verb."""
-    sense = FRAMES.get((stem, "")) or FRAMES.get((stem, after))
-    if not sense or not done:
-        return None
-    if sense.frame == "quit" and after.endswith("ing"):
-        return True
-    if sense.frame == "begin" and (after.endswith("ing") or after == "to"):
-        return False
-    return None
-
-
-def _is_verb_after_copula(word: str, stem: str, after: str) -> bool:
-    if (
-        stem in _FRAME_WORDS
-        and (stem, after) in FRAMES
-        and (word != stem or stem not in VERBS or word == "fond")
-    ):
-        return True
-    if word.endswith("ing"):
-        return stem in VERBS
-    return _is_past(word) and stem in VERBS and stem not in ("marri", "divorc", "engag", "separ", "retir")
-
-
-def _choose_frame(claim: Claim, phrases: list[Phrase], past: bool) -> str:
-    """Names the frame, moves the phrase that holds its value to the front, and returns the verb's effect."""
-    sense = None
+def _sense(claim: Claim, group: VerbGroup, phrases: list[Phrase]) -> Sense:
+    """What the verb means here. Moves the phrase that holds its value to the front."""
+    verb = group.verb
     has_object = bool(phrases) and not phrases[0].preposition
     for at, phrase in enumerate(phrases):
-        if phrase.preposition and (found := FRAMES.get((claim.verb, phrase.preposition))):
-            if has_object and found.effect == "+" and not claim.who:
-                # "Moved the launch to May" is about the launch.
-                claim.who = phrases.pop(0).stems
-                at -= 1
-            elif has_object and claim.verb != "work":
-                continue
-            sense = found
+        sense = FRAMES.get((verb, phrase.preposition)) if phrase.preposition else None
+        if sense is None or (sense.effect == "-" and any(p.preposition == "to" for p in phrases)):
+            continue
+        if has_object and sense.effect == "+" and not claim.who and not phrases[0].named:
+            claim.who = phrases[0].stems  # "moved the launch to May" is about the launch
+            phrases[0] = phrases.pop(at)
+            return sense
+        if not has_object or verb == "work":
             phrases.insert(0, phrases.pop(at))
-            if found.effect != "-":
-                break
-            if not any((claim.verb, later.preposition) in FRAMES for later in phrases[1:]):
-                break
-    sense = sense or FRAMES.get((claim.verb, ""), Sense(claim.verb))
-    if claim.verb == "go" and past and has_object and not claim.who:
-        sense = Sense("be", "+")  # "went vegan"
-    habit = sense.effect in ("+", "-") and not past and sense.frame != "be" and claim.sure and not claim.who
-    if habit or (
-        sense.frame in ("begin", "leave", "lose") and not past and claim.sure and claim.verb != "cancel"
-    ):
-        sense = Sense(claim.verb)  # "sells cars", "starts at nine"
-    claim.frame = sense.frame
-    return sense.effect
+            return sense
+    if verb == "go" and group.past and has_object and len(phrases[0].stems) < 3:
+        return Sense("be", "+")  # "went vegan"
+    return FRAMES.get((verb, "")) or Sense(verb)
 
 
-def _apply_time(claim: Claim, markers: set[str], effect: str, past: bool) -> None:
-    if effect in ("+", "-"):
-        claim.current = claim.current and not claim.negated
-        claim.changed, past = True, False
-    if effect in ("-", "!"):
-        claim.negated = not claim.negated
-        claim.sure = claim.sure and (claim.negated or "now" in markers)  # "does not hate" is not "likes"
-    claim.switched = claim.frame == "switch"
-    if claim.frame == "origin":
-        past = False
-    if markers:
-        claim.switched = claim.switched or "instead" in markers
-        claim.changed = claim.changed or claim.switched or "now" in markers
-        claim.added = "also" in markers
-        if "formerly" in markers:
-            claim.current = claim.current and not claim.negated
-            claim.negated = claim.changed = True
-            past = False
-        passing = (
-            not claim.changed and not claim.who and not markers.isdisjoint(("lately", "earlier", "later"))
-        )
-        if passing or "maybe" in markers or "briefly" in markers:
-            claim.current = False
-        claim.sure = claim.sure and "later" not in markers
-    claim.current = claim.current and not past
+def _apply_verb(claim: Claim, group: VerbGroup, sense: Sense) -> None:
+    frame, effect = sense
+    event = effect in ("+", "-") and not group.intended
+    if event and not (group.past or group.ongoing or group.modal):
+        if claim.who and frame in ("be", "move", "switch"):
+            claim.sure = False  # "the launch moves to May"
+        else:
+            frame, event = group.verb, False  # "sells cars" and "starts at nine" are habits
+    elif not effect and group.past and group.verb in TURNING:
+        event, claim.sure = True, False
+    claim.frame, claim.verb, claim.negated, claim.intended = frame, group.verb, group.negated, group.intended
+    claim.changed = claim.changed or event or bool(group.aspect)
+    claim.switched = frame == "switch"
+    claim.began = group.aspect == "begin" or (event and frame in ("begin", "join", "have"))
+    if (group.negated and event) or (group.past and not event and frame != "origin"):
+        claim.current = False
+    if effect == "!" or (event and effect == "-"):
+        claim.negated = not group.negated
+        claim.sure = claim.sure and claim.negated  # "does not hate" is not "likes"
+    if group.ongoing and group.verb not in LASTING:
+        claim.sure = False
+    if group.modal:
+        # "The launch will be in May" is a fact about now; "I will live in Rome" is not.
+        claim.sure = False
+        claim.current = claim.current and bool(claim.who) and group.modal in ("will", "must")
+
+
+def _apply_markers(claim: Claim, markers: set[str], group: VerbGroup) -> None:
+    claim.switched = claim.switched or "instead" in markers
+    claim.changed = claim.changed or claim.switched or "now" in markers
+    claim.began = claim.began and "now" not in markers
+    claim.added = "also" in markers
+    if "formerly" in markers:
+        claim.current = not (claim.negated or group.modal)
+        claim.negated = claim.changed = True
+    passing = (
+        not claim.changed
+        and not _PASSING.isdisjoint(markers)
+        and not (claim.who and claim.frame == "be" and "later" not in markers)
+    )
+    if passing or "maybe" in markers or "briefly" in markers:
+        claim.current = False
+    if "now" in markers and claim.frame == "be" and not ROLES_OF_OTHERS.isdisjoint(claim.who):
+        claim.sure = False  # "my wife is now Canadian" names no new wife
+    if "later" in markers or ("mostly" in markers and group.negated):  # "does not often drink"
+        claim.sure = False
 
 
 def _by_noun(claim: Claim, phrases: list[Phrase]) -> list[Claim]:
     """Finds the frames that nouns carry: "my employer is", "is a nurse at", "got a job at"."""
-    if claim.frame in ("be", "switch", "move") and claim.who:
-        owner, frame = _without_attribute(claim.who)
-        if frame:
-            claim.who, claim.frame = owner, frame
-    job = not EMPLOYMENT.isdisjoint(claim.value) and claim.frame not in ("like", "prefer")
-    if claim.frame == "be" and not OCCUPATIONS.isdisjoint(claim.value):
+    if claim.who and claim.frame in ("be", "switch", "move") and "favourit" not in claim.who:
+        frames = {NOUN_FRAMES[noun] for noun in claim.who if noun in NOUN_FRAMES}
+        # "My manager moved to Berlin" and "my job is in Leeds" name no manager and no job.
+        elsewhere = claim.frame == "move" or bool(claim.preposition)
+        if len(frames) == 1 and (not elsewhere or frames <= {"home", "employer"}):
+            claim.who, claim.frame = claim.who.difference(NOUN_FRAMES), frames.pop()
+    if claim.frame == "be" and claim.head in OCCUPATIONS:
         claim.frame = "role"
-    if not job and claim.frame not in ("role", "employer"):
+    job = claim.head in EMPLOYMENT and (claim.verb in OBTAINING or claim.frame in ENDINGS)
+    if len(phrases) < 2 or not (job or claim.frame in ("role", "employer")):
         return [claim]
     parts = [] if job else [claim]
     for phrase in phrases[1:]:
-        frame = "role" if phrase.preposition == "as" else ""
-        if phrase.preposition in ("at", "for", "with") and phrase.named and (job or claim.frame == "role"):
-            frame = "employer"
-        if frame:
-            ended = claim.frame in ENDINGS
-            began = claim.verb in ("start", "get", "take", "accept", "land", "begin")
-            part = replace(claim, frame=frame, value=phrase.stems, named=phrase.named)
-            part.changed, part.sure = claim.changed or began, claim.sure and not (job and not ended)
-            part.current = claim.current or (began and not claim.negated and not claim.intended)
+        at_firm = phrase.preposition in ("at", "for", "with") and phrase.named and claim.frame != "employer"
+        if at_firm or phrase.preposition == "as":
+            part = replace(claim, frame="employer" if at_firm else "role", value=phrase.stems, preposition="")
+            part.named, part.common = phrase.named, phrase.common
+            if job and claim.frame not in ENDINGS:
+                # A new job may be a second one.
+                part.changed = part.changed or claim.verb != "have"
+                part.current, part.sure, part.began = not (claim.negated or claim.intended), False, False
             parts.append(part)
-    if len(parts) > (not job):
-        values: Stems = NOTHING.union(claim.value, *(part.value for part in parts))
-        for part in parts:
-            part.details, part.scope = part.details - values, part.scope - values
-            part.words = part.value | part.details
+    values = NOTHING.union(*(part.value for part in parts))
+    for part in parts:
+        part.details, part.scope = part.details - values, part.scope - values
+        part.words = part.value | part.details
     return parts or [claim]
-
-
-def _without_attribute(who: Stems) -> tuple[Stems, str]:
-    nouns = who & NOUN_FRAMES.keys()
-    frames = {NOUN_FRAMES[noun] for noun in nouns}
-    return (who - nouns, frames.pop()) if len(frames) == 1 and "favourit" not in who else (who, "")
