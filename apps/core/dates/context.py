@@ -8,7 +8,8 @@ _REACH = 100
 _CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|\n|\bbut\b|\band (?=i\b|we\b|will\b)")
 _NEXT_WORD = re.compile(r" ?([^\W\d_]{1,20}|['’]s\b|[%$€£])")
 _FORWARD = re.compile(
-    r"\b(?:will|won['’]t|shall|due|next|upcoming|coming|deadline|remind|gonna|scheduled?|expires?|starts|begins"
+    r"\b(?:will|won['’]t|shall|due(?! to)|next|upcoming|coming|deadline|remind|gonna|scheduled?"
+    r"|expires?|starts|begins"
     r"|(?:am|is|are|['’]m|['’]re) (?:going|moving|flying|leaving|starting|getting|visiting|meeting|travell?ing)"
     r"|(?:plans?|planning|hopes?|hoping|wants?|needs?|intends?) (?:to|on|for))\b|['’]ll\b"
 )

@@ -33,9 +33,9 @@ VERBS = _words("may march mar fall spring")
 TIME_LEADS = _words("in during since until till throughout")
 LOOSE_LEADS = _words("by from before after for of around through to")
 FOLLOWS_A_DATE = _words(
-    """i we you he she they it my our his her their its the a an this and or but so when while because as if that
-    at in on to for with from by after before until is was has had will did does 's according
-    morning afternoon evening night"""
+    """i we you he she they it my our his her their its the a an this and or but so when while because as if
+    that at in on to for with from by after before until is was has had will did does 's according morning
+    afternoon evening night"""
 )
 MEASURES = _words("% $ € £ people feet ms px kb mb gb mib kg km m ft mhz rpm usd eur gbp bit byte x percent")
 

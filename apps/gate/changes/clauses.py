@@ -74,11 +74,12 @@ _in_english = _Rewriter(foreign.PHRASES)
 
 def split(text: str) -> Text:
     tokens = _TOKEN.findall(_spelled_out(text))
-    names = {token.lower().replace("-", "") for token in tokens[1:] if not token.islower()}
-    words = [word if word[-1].isdigit() else word.replace("-", "") for word in map(str.lower, tokens)]
-    english = foreign.TELLING_WORDS.isdisjoint(words) or not foreign.TELLING_WORDS.isdisjoint(
-        token.lower() for token in tokens if token.isupper()
-    )
+    words = list(map(str.lower, tokens))
+    if "-" in text:
+        words = [word if word[-1].isdigit() else word.replace("-", "") for word in words]
+    names = {words[at] for at in range(1, len(words)) if tokens[at] != words[at] and not tokens[at].islower()}
+    telling = foreign.TELLING_WORDS.intersection(words)
+    english = not telling or all(word.upper() in tokens for word in telling)  # "EST" is a time zone
     words = _without_idioms(words if english else _in_english(words))
     # A stemmer is not safe to share between threads, and its cache would keep people's words.
     stems = Stemmer("english", 0).stemWords([BASE_FORMS.get(word, word) for word in words])
@@ -94,7 +95,7 @@ def _spelled_out(text: str) -> str:
         )
     text = text.replace("-free", " free")
     if " ago" in text:
-        text = _AGO.sub("earlier", text)
+        text = _AGO.sub(lambda found: "once" if "year" in found[0] else "earlier", text)
     return _TITLES.sub(r"\1", text) if ". " in text else text
 
 

@@ -5,6 +5,7 @@ from apps.gate.changes.meanings import ENDINGS, TASTES
 from apps.gate.changes.rivalry import MIN_SIMILARITY, rivalry
 from apps.gate.changes.suspicion import rules_out, suspected
 
+_FADING = 0.92
 _AKIN = (TASTES, {"wear", "need"}, {"have", "use"}, {"have", "car"}, {"use", "need"})
 
 
@@ -12,6 +13,8 @@ def relation(earlier: Statement, later: Statement, similarity: float) -> Relatio
     """What the later statement means for the earlier one, given the cosine of their texts."""
     if similarity < MIN_SIMILARITY:
         return COEXISTS
+    # The cosine is of whole texts: the more they hold, the less it says about any two claims.
+    similarity *= _FADING ** min(len(earlier.claims) + len(later.claims) - 2, 3)
     touched = lost = False
     for old in earlier.claims:
         verdicts = [_compare(old, new, similarity) for new in later.claims]
@@ -62,7 +65,7 @@ def _reversal(old: Claim, new: Claim) -> Relation | None:
     if same_value and (old.details, old.rejected) == (new.details, new.rejected):
         return REPLACES if old.value or old.frame == new.frame else None
     if new.words <= old.words:
-        # "Stopped playing squash" ends "plays squash on Mondays"; "loves olives" allows "hates them on pizza".
+        # "Stopped playing" ends "plays on Mondays", but "loves olives" allows "hates olives on pizza".
         if same_value and new.negated and new.changed and old.details == old.scope:
             return REPLACES
         return CONFLICTS if new.changed or (new.negated and new.words and not old.scope) else COEXISTS

@@ -11,10 +11,13 @@ from apps.gate.changes.nouns import (
     LABELS,
     LIGHT_VERBS,
     OCCASIONS,
+    SCALES,
     WEEKDAYS,
 )
 
 _BREAKS = PREPOSITIONS | {"(", "—", "–", ":"}
+_KEPT = LIMITING | {"not", "no"}  # over a preposition that follows at once: "except on Fridays"
+_GRADED = SCALES | CALENDAR | DETERMINERS
 _MAX_ITEMS = 8
 _TIMES = OCCASIONS | WEEKDAYS
 
@@ -34,30 +37,42 @@ class Phrase:
 def phrases_of(words: list[str], stems: list[str], names: set[str]) -> list[Phrase]:
     phrase = Phrase("", [set()])
     phrases = [phrase]
-    previous = ""
-    for word, stem in zip(words, stems, strict=True):
-        if word in _BREAKS or (word == "of" and not previous):
-            if phrase.items[0] or phrase.preposition not in LIMITING | {"not"}:
+    for at, word in enumerate(words):
+        stem = stems[at]
+        if word in _BREAKS or (not at and word in ("of", "no")):
+            if phrase.head or phrase.preposition not in _KEPT:
                 phrase = Phrase(word, [set()])
                 phrases.append(phrase)
         elif word in ("and", "or", ","):
             phrase.listed = phrase.listed or word != ","
             phrase.items.append(set())
-        elif word == "no" and not previous:
-            phrase.preposition = word
-        elif word in DETERMINERS:
+        elif word in DETERMINERS and not (at and word == "a" and word in names):  # "vitamin A"
             phrase.common = True
-        elif (stem not in EMPTY_WORDS or word in names) and (previous or word not in LIGHT_VERBS):
-            # A label's number is part of a name, so "ticket 17" and "ticket 18" are two things.
-            phrase.items[-1].add(f"#{stem}" if previous in LABELS and word[0].isdigit() else stem)
+        elif word[0].isdigit():
+            # "Ticket 17" and "ticket 18" are two things, not two amounts.
+            phrase.items[-1].add(f"#{stem}" if phrase.head and _is_label(words, stems, at, names) else stem)
             phrase.head = stem
-            phrase.named = phrase.named or (word in names and word[0].isalpha())
-            phrase.repeated = phrase.repeated or (word[-1] == "s" and stem in _TIMES)
-        previous = stem
+        elif word in names or (stem not in EMPTY_WORDS and (at or word not in LIGHT_VERBS)):
+            phrase.items[-1].add(stem)
+            phrase.head = stem
+            phrase.named = phrase.named or word in names
+            if stem in _TIMES:
+                phrase.common, phrase.repeated = True, phrase.repeated or word[-1] == "s"
+    phrases = [phrase for phrase in phrases if phrase.head]
     for phrase in phrases:
         phrase.stems = NOTHING.union(*phrase.items)
-        phrase.common = not phrase.named and (phrase.common or not _TIMES.isdisjoint(phrase.stems))
-    return [phrase for phrase in phrases if phrase.stems]
+        phrase.common = phrase.common and not phrase.named
+    return phrases
+
+
+def _is_label(words: list[str], stems: list[str], at: int, names: set[str]) -> bool:
+    """Whether a number names the noun before it, and so is no amount, date or version."""
+    noun, word = stems[at - 1], words[at]
+    if noun in LABELS:
+        return True
+    stands_alone = at + 1 == len(words) or words[at + 1] in _BREAKS or words[at + 1] == ","
+    plain = word.isdigit() or (len(word) > 5 and word.isalnum() and word[-2:] not in ("am", "pm"))
+    return stands_alone and plain and noun.isalpha() and noun not in _GRADED and words[at - 1] not in names
 
 
 def fill(claim: Claim, phrases: list[Phrase]) -> list[Claim]:

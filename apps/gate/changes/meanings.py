@@ -48,20 +48,20 @@ FRAMES = _senses({
     "bank": "bank with, bank at",
     "car": "drive",
     "commute": "commute by, commute on",
-    "like": """like, love, enjoy, adore, fond of, interested in, appreciate, !hate, !dislike, !detest, !loathe,
-        !despise""",
+    "like": """like, love, enjoy, adore, fond of, interested in, appreciate, !hate, !dislike, !detest,
+        !loathe, !despise""",
     "prefer": "prefer, favour, favor, want",
     "have": "have, own, keep, +buy, +adopt, +get",
     "use": "use, run on, rely on, hosted on, built with, built on, written in, code in, deployed on, !avoid",
     "subscription": "subscribe to, -unsubscribe from",
     "be": """be, +become, +turn, scheduled for, scheduled at, scheduled on, set to, set for, set at, held in,
-        held on, held at, planned for, cost, +postponed to, +postponed until, +rescheduled to, +rescheduled for,
-        +pushed to, +delayed to, +delayed until, +extended to, +raised to, +increased to, +reduced to, +cut to,
-        +lowered to, +bumped to, +slipped to, +grow to, +rise to, +dropped to, +fall to, +shortened to,
-        +updated to, +decreased to, +bring to""",
+        held on, held at, planned for, cost, +postponed to, +postponed until, +rescheduled to,
+        +rescheduled for, +pushed to, +delayed to, +delayed until, +extended to, +raised to, +increased to,
+        +reduced to, +cut to, +lowered to, +bumped to, +slipped to, +grow to, +rise to, +dropped to, +fall to,
+        +shortened to, +updated to, +decreased to, +bring to""",
     # These say that something began or ended, and leave open what.
-    "switch": """+switch to, +switch, +change to, +change, +upgrade to, +downgrade to, +migrate to, +convert to,
-        +transfer to, +swap, +replace, +shift to, +transition to, +trade""",
+    "switch": """+switch to, +switch, +change to, +change, +upgrade to, +downgrade to, +migrate to,
+        +convert to, +transfer to, +swap, +replace, +shift to, +transition to, +trade""",
     "move": "+move to, +move into",
     "join": "+join",
     "begin": "+start, +begin, +resume",
@@ -82,8 +82,9 @@ ONE_AT_A_TIME = words("home employer role workplace school major partner name or
 TASTES = words("like prefer")
 # What people do with any number of things. Other verbs are suspected of taking one at a time.
 MANY_AT_A_TIME = words("like have use be") | stems(
-    """speak play eat drink learn study read watch listen visit know follow cook write teach collect volunteer meet
-    take make travel need help mentor sell buy wear practise practice include contain accept offer work"""
+    """speak play eat drink learn study read watch listen visit know follow cook write teach collect volunteer
+    meet take make travel need help mentor sell buy wear practise practice include contain accept offer
+    work"""
 )
 
 # Verbs that take another verb and say how far it holds.
@@ -95,23 +96,25 @@ VERBS = (
     | INTENDING
     | REPORTING
     | stems(
-        """eat drink play speak read write watch listen go take run walk ride cycle swim smoke cook teach learn
-        wake sleep wear pay earn make weigh rent manage lead attend visit travel meet train practise practice
-        volunteer follow support believe feel find know shop fly give spend open arrive depart expire renew last
-        happen contain include require allow accept charge ship deploy store send receive get come see tell
-        discuss ask suggest propose handle coach stay collect sing paint exercise serve offer die pass win build
-        choose value belong sit park vote refuse help maintain mentor owe target reply respond save renovate prepare"""
+        """eat drink play speak read write watch listen go take run walk ride cycle swim smoke cook teach
+        learn wake sleep wear pay earn make weigh rent manage lead attend visit travel meet train practise
+        practice volunteer follow support believe feel find know shop fly give spend open arrive depart expire
+        renew last happen contain include require allow accept charge ship deploy store send receive get come
+        see tell discuss ask suggest propose handle coach stay collect sing paint exercise serve offer die
+        pass win build choose value belong sit park vote refuse help maintain mentor owe target reply respond
+        save renovate prepare"""
     )
 )
 # In the past tense these report a turn in someone's affairs, without saying which fact it ends.
 TURNING = stems(
-    """die pass retire graduate heal recover cure clear end expire finish complete part divorce separate cut shave
-    dye move relocate resign fire promote cancel close dissolve disband abandon scrap shelve rename rebrand
-    postpone delay reschedule push bump raise reduce lower increase decrease double halve extend shorten revise
-    update retrain transition deprecate discontinue decommission repay settle lapse overcome reverse revert
-    marry remarry steal total wean evict step shut break hand rewrite rebuild reintroduce redesign
-    reassign restructure withdraw appoint elect demote donate lift waive ban merge acquire refinance relapse
-    swap replace switch change upgrade downgrade migrate convert transfer"""
+    """die pass retire graduate heal recover cure clear end expire finish complete part divorce separate cut
+    shave dye move relocate resign fire promote cancel close dissolve disband abandon scrap shelve rename
+    rebrand postpone delay reschedule push bump raise reduce lower increase decrease double halve extend
+    shorten revise update retrain transition deprecate discontinue decommission repay settle lapse overcome
+    reverse revert marry remarry steal total wean evict disconnect deactivate qualify step shut break hand
+    rewrite rebuild reintroduce redesign reassign restructure withdraw appoint elect demote donate lift waive
+    ban merge acquire refinance relapse swap replace switch change upgrade downgrade migrate convert
+    transfer"""
 )
 EVENTS = (TURNING | {verb for (verb, _), sense in FRAMES.items() if sense.effect in ("+", "-")}) - {"marri"}
 # After "is" these describe a person; they report no event.

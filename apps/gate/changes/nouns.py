@@ -23,17 +23,21 @@ NOUN_FRAMES = {
 EMPLOYMENT = stems("job role position career")
 # Things of which a person or project has one.
 ATTRIBUTES = frozenset(NOUN_FRAMES) | stems(
-    """favourite main primary default address email phone number timezone birthday age deadline budget plan tier
-    subscription editor ide browser laptop os theme mode font size doctor gp dentist therapist landlord owner lead
-    ceo cto contact status priority venue office desk team department shift provider carrier pronouns surname
-    salary rent goal wife husband partner girlfriend boyfriend spouse gym school diet currency database region
-    version username handle hair method format tone stack host vendor supplier headquarters codename insurer
-    airport seat shell keyboard accountant pharmacy"""
+    """favourite best main primary default address email phone number timezone birthday age deadline budget
+    plan tier subscription editor ide browser laptop os theme mode font size doctor gp dentist therapist
+    landlord owner lead ceo cto contact status priority venue office desk team department shift provider
+    carrier pronouns surname salary rent goal wife husband partner girlfriend boyfriend spouse gym school diet
+    currency database region version username handle hair method format tone stack host vendor supplier
+    headquarters codename insurer airport seat shell keyboard accountant pharmacy"""
 )
 # A number after one of these names a thing; it does not measure it.
 LABELS = stems(
     """note item fact memory ticket order issue task entry case record invoice number no id chapter episode
     step topic test message bug project part page row example sample document file report thing"""
+)
+# A number after one of these is a value that can change.
+SCALES = stems(
+    "version size level grade age room floor gate python node java postgres windows due roughly least"
 )
 OCCASIONS = stems(
     """morning afternoon evening night weekend weekday breakfast lunch dinner summer winter spring autumn work
@@ -42,7 +46,8 @@ OCCASIONS = stems(
 WEEKDAYS = stems("monday tuesday wednesday thursday friday saturday sunday")
 MONTHS = stems("january february march april may june july august september october november december")
 CALENDAR = MONTHS | WEEKDAYS | stems(
-    "day week weekend month year morning afternoon evening night summer winter spring autumn few couple early late"
+    """day week weekend month year morning afternoon evening night summer winter spring autumn few couple
+    early late"""
 )  # fmt: skip
 EMPTY_WORDS = stems(
     """be been being of it them me him up out back off down away there here one thing stuff new current get
@@ -53,12 +58,12 @@ LIGHT_VERBS = words("eating drinking using having doing listening going getting"
 
 OCCUPATIONS = stems(
     """engineer developer programmer designer manager director analyst scientist researcher teacher professor
-    lecturer tutor nurse doctor surgeon dentist pharmacist vet paramedic therapist psychologist lawyer solicitor
-    paralegal accountant auditor consultant architect chef cook baker barista bartender waiter waitress cashier
-    driver pilot mechanic electrician plumber carpenter farmer journalist editor librarian student intern officer
-    firefighter assistant receptionist recruiter salesperson technician administrator founder ceo cto cfo vp head
-    lead freelancer contractor translator midwife physiotherapist principal clerk agent supervisor worker
-    retired unemployed selfemployed"""
+    lecturer tutor nurse doctor surgeon dentist pharmacist vet paramedic therapist psychologist lawyer
+    solicitor paralegal accountant auditor consultant architect chef cook baker barista bartender waiter
+    waitress cashier driver pilot mechanic electrician plumber carpenter farmer journalist editor librarian
+    student intern officer firefighter assistant receptionist recruiter salesperson technician administrator
+    founder ceo cto cfo vp head lead freelancer contractor translator midwife physiotherapist principal clerk
+    agent supervisor worker retired unemployed selfemployed"""
 )
 SIDELINES = stems("volunteer amateur student parttime freelance qualified certified licensed trained")
 # A town lies inside one of these, so a town and a region may both be home.
@@ -87,7 +92,8 @@ def _options(table: dict[str, str]) -> dict[str, Option]:
 
 # Words of one kind that are alternatives; "/" joins those that mean the same.
 _EXCLUSIVE = {
-    "length": "short/concise/brief/terse/succinct/shorter long/detailed/thorough/verbose/lengthy/longer/indepth",
+    "length": """short/concise/brief/terse/succinct/shorter
+        long/detailed/thorough/verbose/lengthy/longer/indepth""",
     "tone": "formal/professional casual/informal/relaxed",
     "brightness": "light dark",
     "units": "metric/celsius/kilometres/kilometers/km imperial/fahrenheit/miles",
@@ -111,10 +117,11 @@ _EXCLUSIVE = {
     "tier": "free/basic/starter pro/premium/paid enterprise",
     "mood": "happy unhappy",
     "tenure": "renter/tenant homeowner",
+    "doneness": "rare medium done",
     "hand": "lefthanded righthanded",
     "clock": "12hour 24hour",
     "phone": "iphone/ios android/pixel/galaxy/samsung",
-    "progress": "blocked/paused/stalled active/ongoing complete/done",
+    "progress": "blocked/paused/stalled active/ongoing complete",
     "zone": "utc/gmt cet est/eastern pst/pacific cst/central mst ist jst",
     "weekday": "monday tuesday wednesday thursday friday saturday sunday",
     "month": "january february march april may june july august september october november december",
@@ -143,9 +150,9 @@ OPTIONS = _options(_COMBINABLE | _EXCLUSIVE)
 EXCLUSIVE_KINDS = frozenset(_EXCLUSIVE) | {"number"}
 
 PEOPLE = stems(
-    """mother father parent sister brother sibling son daughter kid baby wife husband partner spouse girlfriend
-    boyfriend friend colleague coworker neighbour neighbor cousin aunt uncle niece nephew grandmother grandfather
-    grandma grandpa roommate flatmate boss manager client ex"""
+    """mother father parent sister brother sibling son daughter kid baby wife husband partner spouse
+    girlfriend boyfriend friend colleague coworker neighbour neighbor cousin aunt uncle niece nephew
+    grandmother grandfather grandma grandpa roommate flatmate boss manager client ex"""
 )
 
 ROLES_OF_OTHERS = PEOPLE | OCCUPATIONS | stems("gp landlord owner")
@@ -160,7 +167,8 @@ _TOPICS = {
     "work": """employer role workplace work job career retire resign fire hire promote unemployed freelance
         selfemployed sabbatical redundant remotely onsite fulltime parttime business""",
     "study": "school major study student graduate degree university college phd thesis enrol",
-    "home": "home live rent renter tenant flat apartment house homeowner mortgage landlord roommate flatmate alone",
+    "home": """home live rent renter tenant flat apartment house homeowner mortgage landlord roommate flatmate
+        alone""",
     "love": """partner single marry divorce engaged widowed separated part girlfriend boyfriend wife husband
         fiance fiancé fiancée relationship dating""",
     "diet": "vegan vegetarian pescatarian keto paleo diet meat fish chicken steak beef plantbased omnivore",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from apps.gate.changes.claims import NOTHING, Claim, Statement
 from apps.gate.changes.clauses import Clause, split
 from apps.gate.changes.complements import Phrase, fill, phrases_of
-from apps.gate.changes.grammar import CONTRASTS, DETERMINERS, FORMER, PRONOUNS, RECENT
+from apps.gate.changes.grammar import CONTRASTS, DETERMINERS, FORMER, OBJECTS, PARTICLES, PRONOUNS, RECENT
 from apps.gate.changes.meanings import (
     ENDINGS,
     FRAMES,
@@ -21,8 +21,10 @@ from apps.gate.changes.nouns import (
     EMPLOYMENT,
     NOUN_FRAMES,
     OCCUPATIONS,
+    OPTIONS,
     PEOPLE,
     ROLES_OF_OTHERS,
+    TOPICS,
 )
 from apps.gate.changes.verbs import VerbGroup, find_verb, read_verb
 
@@ -31,7 +33,7 @@ MAX_CLAIMS = 24
 _NOT_WHO = DETERMINERS | PRONOUNS | RECENT | {"current", "not", "of", ",", "and", "for", "date", "time"}
 _ANYONE = PRONOUNS - {"i"} | {"this", "that", "there"}
 _SOMEONES = frozenset({"his", "her", "their"})
-_PASSING = frozenset({"lately", "earlier", "later"})
+_PASSING = frozenset({"lately", "earlier", "once", "later"})
 
 
 def read(text: str) -> Statement:
@@ -78,8 +80,8 @@ def _claims(clause: Clause, names: set[str], previous: Claim | None) -> list[Cla
         _apply_markers(claim, clause.markers, group)
     if verb_at is None and not claim.changed:
         claim.sure = False
-    if clause.words[0] == "i" and not _SOMEONES.isdisjoint(rest):
-        claim.sure = False  # "I sold his car"
+    if rest and _is_unclear(clause, rest, claim):
+        claim.sure = False
     if claim.verb in INTENDING and not PRONOUNS.isdisjoint(rest[:2]):
         claim.current = False  # "I wish I lived in Rome"
     if previous:
@@ -90,6 +92,16 @@ def _claims(clause: Clause, names: set[str], previous: Claim | None) -> list[Cla
     return [part for whole in claims for part in _by_noun(whole, phrases)]
 
 
+def _is_unclear(clause: Clause, rest: list[str], claim: Claim) -> bool:
+    """Whether it leaves open what is meant: "I sold his car", "sold a bike", "likes them", "eats out"."""
+    return (
+        (clause.words[0] == "i" and not _SOMEONES.isdisjoint(rest))
+        or (rest[0] in ("a", "an") and claim.frame in ENDINGS)
+        or rest[0] in OBJECTS
+        or (rest[0] in PARTICLES and claim.frame not in ("be", "move"))
+    )
+
+
 def _subject(clause: Clause, end: int, previous: Claim | None) -> Claim:
     words = clause.words[:end]
     who = frozenset([clause.stems[at] for at, word in enumerate(words) if word not in _NOT_WHO])
@@ -97,7 +109,7 @@ def _subject(clause: Clause, end: int, previous: Claim | None) -> Claim:
     if who:
         claim.changed = not RECENT.isdisjoint(words)
         claim.current = FORMER.isdisjoint(words) or "name" in words
-        claim.thing = (words[0] in ("the", "our") or len(who) > 1) and PEOPLE.isdisjoint(who)
+        claim.thing = (words[0] in ("the", "our") or len(who) in (2, 3)) and PEOPLE.isdisjoint(who)
         claim.sure = claim.sure and words[0] not in ("a", "an") and ACQUAINTANCES.isdisjoint(who)
     elif previous and "i" not in words:
         claim.who = previous.who
@@ -131,7 +143,12 @@ def _sense(claim: Claim, group: VerbGroup, phrases: list[Phrase]) -> Sense:
         if not has_object or verb == "work":
             phrases.insert(0, phrases.pop(at))
             return sense
-    if verb == "go" and group.past and has_object and len(phrases[0].stems) < 3:
+    if (
+        verb == "go"
+        and group.past
+        and has_object
+        and (phrases[0].head in OPTIONS or phrases[0].head in TOPICS)
+    ):
         return Sense("be", "+")  # "went vegan"
     return FRAMES.get((verb, "")) or Sense(verb)
 
@@ -148,7 +165,7 @@ def _apply_verb(claim: Claim, group: VerbGroup, sense: Sense) -> None:
         event, claim.sure = True, False
     claim.frame, claim.verb, claim.negated, claim.intended = frame, group.verb, group.negated, group.intended
     claim.changed = claim.changed or event or bool(group.aspect)
-    claim.switched = frame == "switch"
+    claim.switched, claim.dated = frame == "switch", group.remote
     claim.began = group.aspect == "begin" or (event and frame in ("begin", "join", "have"))
     if (group.negated and event) or (group.past and not event and frame != "origin"):
         claim.current = False
@@ -168,6 +185,7 @@ def _apply_markers(claim: Claim, markers: set[str], group: VerbGroup) -> None:
     claim.changed = claim.changed or claim.switched or "now" in markers
     claim.began = claim.began and "now" not in markers
     claim.added = "also" in markers
+    claim.dated = claim.dated or "once" in markers
     if "formerly" in markers:
         claim.current = not (claim.negated or group.modal)
         claim.negated = claim.changed = True
@@ -178,7 +196,7 @@ def _apply_markers(claim: Claim, markers: set[str], group: VerbGroup) -> None:
     )
     if passing or "maybe" in markers or "briefly" in markers:
         claim.current = False
-    if "now" in markers and claim.frame == "be" and not ROLES_OF_OTHERS.isdisjoint(claim.who):
+    if "now" in markers and claim.frame == "be" and claim.who and claim.who <= ROLES_OF_OTHERS:
         claim.sure = False  # "my wife is now Canadian" names no new wife
     if "later" in markers or ("mostly" in markers and group.negated):  # "does not often drink"
         claim.sure = False

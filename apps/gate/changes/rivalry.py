@@ -32,15 +32,13 @@ class Contrast(NamedTuple):
 def rivalry(old: Claim, new: Claim, similarity: float) -> Relation | None:
     """None if their words leave it open."""
     if _rejects(old, new):
-        plain = new.changed or new.value == old.rejected
+        plain = (new.changed or new.value == old.rejected) and new.rejected == old.value
         return REPLACES if plain and old.details <= new.details and old.frame != "like" else CONFLICTS
     frame = _shared_frame(old, new)
     gone, come = old.words - new.words, new.words - old.words
     if gone | come == {"without"} and frame:
         return CONFLICTS
     if not gone or not come:
-        if frame == "partner" and new.changed and old.verb != new.verb:
-            return CONFLICTS  # engaged, then married
         return COEXISTS if frame and not (come and new.changed and not new.scope) else None
     if frame is None:
         return None
@@ -58,8 +56,13 @@ def rivalry(old: Claim, new: Claim, similarity: float) -> Relation | None:
     if differ.kinds and differ.exact:
         exclusive = single or not differ.kinds.isdisjoint(EXCLUSIVE_KINDS)
         # "Now swims on Fridays" may be as well as on Mondays.
-        may_add = frame == "like" or ("weekday" in differ.kinds and not old.who)
-        if (exclusive and new.changed and not may_add) or (new.switched and frame not in ("like", "have")):
+        may_add = (
+            frame == "like"
+            or new.began
+            or (frame == "have" and new.common)
+            or ("weekday" in differ.kinds and not old.who)
+        )
+        if (exclusive and new.changed and not may_add) or (new.switched and frame in ("use", "drink", "be")):
             return REPLACES
         if exclusive or (old.who and frame in ("use", "be")):
             return CONFLICTS
@@ -75,10 +78,16 @@ def _rejects(old: Claim, new: Claim) -> bool:
     """ "Switched from Vim to Helix" names what it replaces."""
     return (
         bool(new.rejected)
-        and new.rejected <= old.value
+        and new.rejected <= old.words
         and not new.rejected <= new.value
+        and (new.rejected <= old.value or new.frame != old.frame)
         and new.scope == old.scope
-        and (old.frame == new.frame or (new.changed and old.frame not in TASTES))
+        and (old.frame != "like" or bool(old.details))
+        and (
+            old.frame == new.frame
+            or new.frame in ("use", "prefer")
+            or (new.changed and old.frame not in TASTES)
+        )
     )
 
 
@@ -153,7 +162,7 @@ def _looks_exclusive(frame: str, old: Claim, new: Claim, differ: Contrast, simil
     if frame not in MANY_AT_A_TIME or old.thing:
         # One word exchanged for another, in an otherwise equal sentence.
         minimal = len(old.words ^ new.words) == 2 and old.preposition == new.preposition
-        if both_named or (minimal and similarity >= _VERY_CLOSE):
+        if (both_named and len(old.words | new.words) <= 6) or (minimal and similarity >= _VERY_CLOSE):
             return True
     return frame == "use" and (both_named or bool(differ.kinds)) and bool(old.details or old.who)
 

@@ -25,8 +25,9 @@ def suspected(old: Claim, new: Claim, similarity: float) -> bool:
     same_topic = similarity >= _SAME_TOPIC and size <= _SHORT and not _topics(old).isdisjoint(_topics(new))
     if new.began:
         # One more thing rarely ends another: "plays guitar", "started playing piano".
-        return bool(shared and (old.negated or old.intended or new.rejected or old.who != new.who)) or (
-            same_topic and old.frame != new.frame
+        awaited = old.negated or old.intended or new.rejected or old.who != new.who or new.head in old.scope
+        return bool(shared and awaited and size <= _SHORT) or (
+            same_topic and old.frame != new.frame and new.frame != "join"
         )
     if same_topic or (shared and similarity >= RELATED and (size <= _SHORT or len(shared) * 3 > size)):
         return old.frame != new.frame or old.negated != new.negated or _is_rival(old, new, similarity)
@@ -56,6 +57,12 @@ def rules_out(claim: Claim, other: Claim) -> bool:
 
 
 def _could_undo(old: Claim, new: Claim) -> bool:
+    if (
+        old.frame != new.frame
+        and {old.frame, new.frame} <= ONE_AT_A_TIME
+        and _topics(old).isdisjoint(_topics(new))
+    ):
+        return False
     if new.intended or (old.negated and new.negated) or not _may_be_one_subject(old, new):
         return False
     if new.scope and old.scope and new.scope.isdisjoint(old.words):

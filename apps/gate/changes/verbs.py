@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from apps.gate.changes.clauses import Clause
 from apps.gate.changes.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, PRONOUNS, RECENT, is_past
 from apps.gate.changes.meanings import EVENTS, FRAMES, INTENDING, STATUSES, VERBS
+from apps.gate.changes.nouns import LABELS
 
 _COPULAS = frozenset({"is", "was", "be", "been", "being", ":", "'s"})
 _MODALS = frozenset({"will", "would", "may", "should", "must"})
@@ -18,6 +19,7 @@ class VerbGroup:
     end: int  # where the rest of the clause starts
     verb: str = "be"
     past: bool = False
+    remote: bool = False  # "had moved"
     ongoing: bool = False  # "is moving"
     negated: bool = False
     modal: str = ""
@@ -35,22 +37,35 @@ def find_verb(clause: Clause) -> int | None:
             return at
         after = words[at + 1] if at + 1 < len(words) else ""
         before = words[at - 1] if at else ""
+        if (
+            at <= 1
+            and after in DETERMINERS
+            and after != "'s"
+            and before not in _BEFORE_NOUNS
+            and _is_inflected(word)
+        ):
+            return at  # an unknown verb with an object
         if stems[at] not in VERBS or after in _FINITE or before in _BEFORE_NOUNS:
             continue
-        if not at and after in PREPOSITIONS and not _FINITE.isdisjoint(words[3:4]):
-            continue  # "deploys on Fridays are"
+
         if is_past(word) or (word[-1] == "s" and not (is_past(after) and stems[at + 1] in VERBS)):
             return at
         # An uninflected word is a verb after a plural, or in an order: "use metric units".
-        if (not at or before[-1] == "s") and not _finite_ahead(words, stems, at):
+        numbered = after[:1].isdigit() and stems[at] in LABELS
+        if (not at or before[-1] == "s") and not numbered and not _finite_ahead(words, stems, at):
             return at
     for at, word in enumerate(words[:_SUBJECT_REACH]):
-        inflected = is_past(word) or (word[-1] == "s" and not word.endswith(("ss", "us", "'s")))
         if word in PREPOSITIONS:
             break
-        if inflected and (not at or words[at - 1] not in _BEFORE_NOUNS) and word not in DETERMINERS:
+        if _is_inflected(word) and (not at or words[at - 1] not in _BEFORE_NOUNS):
             return at
     return None
+
+
+def _is_inflected(word: str) -> bool:
+    return is_past(word) or (
+        word[-1] == "s" and not word.endswith(("ss", "us")) and word not in _BEFORE_NOUNS
+    )
 
 
 def _finite_ahead(words: list[str], stems: list[str], at: int) -> bool:
@@ -78,7 +93,7 @@ def read_verb(clause: Clause, start: int | None) -> VerbGroup:
         elif word in ("do", "does", "did", "can") and (after == "not" or stems[group.end + 1] in VERBS):
             group.past = word == "did"
         elif word in ("has", "had", "got") and _is_participle(after, stems[group.end + 1]):
-            group.past = True
+            group.past, group.remote = True, word == "had"
         elif stem in INTENDING and (after in ("to", "about", "of", "on") or after.endswith("ing")):
             group.intended, copula = True, False
             group.end += not after.endswith("ing")
