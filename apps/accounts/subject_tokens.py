@@ -1,15 +1,15 @@
 """Credentials for one subject: tokens for the API, and single-use links to the panel."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from apps.accounts.actors import SUBJECT_RIGHTS, TOKEN_RIGHTS, Actor, ActorKind, Can, as_subject
+from apps.accounts.actors import SUBJECT_RIGHTS, TOKEN_RIGHTS, Actor, ActorKind, Can, as_subject, as_system
 from apps.accounts.authentication import SUBJECT_TOKEN_PREFIX, new_secret, secret_digest
-from apps.accounts.models import SubjectToken
+from apps.accounts.models import Subject, SubjectToken, Tenant
 from apps.accounts.subjects import Who, changing_subject
 from apps.audit.events import record
 from apps.core.errors import Forbidden, NotFound
@@ -17,6 +17,8 @@ from apps.core.scope import system_scope
 
 TOKEN_LIFETIME = timedelta(hours=1)
 MAX_TOKEN_LIFETIME = timedelta(days=365)
+SHORT_LIFETIME = timedelta(days=1)
+MAX_CONNECTED_SHOWN = 50
 LINK_LIFETIME = timedelta(minutes=15)
 VISIT_LIFETIME = timedelta(hours=2)
 
@@ -36,6 +38,22 @@ def mint_panel_link(actor: Actor, who: Who) -> tuple[SubjectToken, str]:
     _refuse_tokens(actor)
     actor.require(*sorted(SUBJECT_RIGHTS, key=lambda right: right.name))
     return _mint(actor, who, SubjectToken.Purpose.PANEL, LINK_LIFETIME, "")
+
+
+def panel_path(link_secret: str) -> str:
+    return f"/panel/enter/{link_secret}/"
+
+
+def panel_entry(tenant: Tenant, who: Who) -> str:
+    """A fresh link's path, to redirect to. The caller has made sure that the browser's user is this subject."""
+    return panel_path(mint_panel_link(as_system(tenant), who)[1])
+
+
+def connected_tokens(subject: Subject) -> list[SubjectToken]:
+    """The subject tokens that work now, less the nameless ones that an app mints for a single chat."""
+    tokens = _working(SubjectToken.Purpose.API).filter(subject=subject)
+    short_lived = Q(name="", expires_at__lte=F("created_at") + SHORT_LIFETIME)
+    return list(tokens.exclude(short_lived).order_by("-created_at")[:MAX_CONNECTED_SHOWN])
 
 
 def revoke_subject_token(actor: Actor, who: Who, token_id: UUID) -> None:
@@ -66,13 +84,23 @@ def visitor(visit_id: UUID) -> Actor | None:
     return as_subject(link.tenant, link.subject) if link else None
 
 
+def note_visit(subject: Subject) -> datetime | None:
+    """Gives the time of the visit before this one. The caller holds the subject's lock."""
+    previous, subject.last_visit_at = subject.last_visit_at, timezone.now()
+    subject.save(update_fields=["last_visit_at"])
+    return previous
+
+
 def _panel_links() -> QuerySet[SubjectToken]:
+    return _working(SubjectToken.Purpose.PANEL).select_related("tenant", "subject")
+
+
+def _working(purpose: str) -> QuerySet[SubjectToken]:
     now = timezone.now()
     return (
-        SubjectToken.objects.filter(purpose=SubjectToken.Purpose.PANEL, revoked_at=None, expires_at__gt=now)
+        SubjectToken.objects.filter(purpose=purpose, revoked_at=None, expires_at__gt=now)
         .exclude(api_key__revoked_at__isnull=False)
         .exclude(api_key__expires_at__lte=now)
-        .select_related("tenant", "subject")
     )
 
 

@@ -13,6 +13,8 @@ from apps.core.inputs import IS_PROSE, Input, Name
 from apps.policy.verdicts import Policy
 from apps.records.lifetimes import apply_lifetimes
 
+MAX_BLOCKED_TOPICS = 50
+
 Topic = Annotated[str, Field(min_length=1, max_length=100), IS_PROSE]
 
 
@@ -24,7 +26,7 @@ class Switches(Input):
     )
     paused_categories: list[Name] = Field([], max_length=200, description="Categories that are switched off.")
     blocked_topics: list[Topic] = Field(
-        [], max_length=50, description="Topics never to keep, in plain words."
+        [], max_length=MAX_BLOCKED_TOPICS, description="Topics never to keep, in plain words."
     )
     max_lifetime_days: int | None = Field(
         None, ge=1, le=36_500, description="Shortens every category's lifetime."

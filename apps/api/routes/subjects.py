@@ -59,7 +59,9 @@ def change_settings(request: ApiRequest, body: Switches, subject: SubjectInQuery
 def mint_a_panel_link(request: ApiRequest, body: ForSubject) -> HttpResponse:
     """A link that opens the subject's panel once. It needs the permissions `read`, `write` and `erase`."""
     link, secret = subject_tokens.mint_panel_link(request.auth, body.subject)
-    return json_answer({"url": public_url(request, f"/panel/enter/{secret}/"), "expires_at": link.expires_at})
+    return json_answer(
+        {"url": public_url(request, subject_tokens.panel_path(secret)), "expires_at": link.expires_at}
+    )
 
 
 @router.post("/subject-tokens", response=answers(Token))
