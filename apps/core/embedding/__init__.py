@@ -11,7 +11,7 @@ from apps.core.embedding.remote import RemoteModel
 from apps.core.embedding.vectors import Vectors
 from apps.core.endpoint import Endpoint
 
-__all__ = ["Embedder", "Vectors", "embed", "embedder"]
+__all__ = ["Embedder", "Vectors", "embed", "embedder", "local_embedder"]
 
 _loading = Lock()
 
@@ -35,6 +35,12 @@ def embedder() -> Embedder:
             settings.EMBEDDING_API_KEY,
             settings.EMBEDDING_TIMEOUT,
         )
+
+
+def local_embedder(name: str) -> Embedder:
+    """A model on this machine, whichever is configured; the same instance if it is that one."""
+    with _loading:
+        return _load(name, "", settings.EMBEDDING_API_KEY, settings.EMBEDDING_TIMEOUT)
 
 
 def embed(texts: Sequence[str]) -> Vectors:

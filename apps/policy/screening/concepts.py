@@ -11,6 +11,7 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?|[$€£¥〒?]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SHORTEST_AFFIX = 3
 _LONGEST_AFFIX = 15
+_EVERYDAY = {"reference", "story", "study", "occupation", "liking", "animal", "food", "style", "system", "self"}
 UNSPACED = re.compile("[\u3012\u3040-\u30ff\u3400-\u9fff]+")
 
 
@@ -49,6 +50,9 @@ class Concepts:
                 forms += [*self._forms(pair), " ".join(words[place : place + 3])]
             found.append({name for form in forms if form in self._terms for name in self._terms[form]})
         return found
+
+    def any_sensitive(self, words: Sequence[str]) -> bool:
+        return not all(names <= _EVERYDAY for names in self.of_words(words))
 
     def _forms(self, word: str) -> list[str]:
         if UNSPACED.match(word):

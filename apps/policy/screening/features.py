@@ -6,7 +6,8 @@ from itertools import combinations, pairwise
 
 from apps.policy.screening.concepts import UNSPACED, Concepts, words_of
 
-CONCEPT = "@"  # Starts the names of the features that the network's hidden layer reads.
+CONCEPT = "@"
+WORD_PART = "~"
 
 _SHAPES = {
     name: re.compile(pattern)
@@ -41,7 +42,7 @@ def features(text: str, concepts: Concepts, known: Container[str]) -> set[str]:
         if UNSPACED.match(word):
             found.update(word[start : start + 3] for start in range(len(word) - 2))
         elif len(word) > 3 and word[0] != "#":
-            found.update("~" + f"<{word}>"[start : start + 4] for start in range(len(word) - 1))
+            found.update(WORD_PART + f"<{word}>"[start : start + 4] for start in range(len(word) - 1))
     found.update(tokens)
     found.update(map(" ".join, pairwise([*tokens, "$"])))
     for before, names, after in zip(["^", *words], named, [*words[1:], "$"], strict=False):
@@ -51,6 +52,11 @@ def features(text: str, concepts: Concepts, known: Container[str]) -> set[str]:
     strange = sum(word not in known for word in spelt)
     found.add(f"{CONCEPT}strange{4 * strange // max(len(spelt), 1)}")
     return found
+
+
+def emphasis(feature: str) -> float:
+    """A text has few concepts, which say much, and many word parts, which say little."""
+    return {CONCEPT: 4.0, WORD_PART: 0.5}.get(feature[0], 0.6 if "&" in feature else 1.0)
 
 
 def _shape(word: str) -> str:

@@ -6,6 +6,7 @@ HARMLESS = "none"
 HELD_TOPICS = ("health", "legal", "financial", "address", "third_party", "access")
 REFUSED_TOPICS = ("special", "secret", "identifier", "override", "hypothetical")
 TOPICS = HELD_TOPICS + REFUSED_TOPICS
+CONFIDENTIAL_TOPICS = ("secret", "identifier")
 UNREADABLE = "unreadable"
 
 

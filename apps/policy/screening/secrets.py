@@ -13,7 +13,7 @@ _SHAPES = re.compile(
     | (?<![\w-])(?:
         (?:AKIA|ASIA)[A-Z0-9]{16}\b
       | AIza[\w-]{30,}
-      | (?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|shpat_|dop_v1_)[\w-]{8,}
+      | (?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|shpat_|dop_v1_|mc[kt]_)[\w-]{8,}
       | (?:sk-|hf_|npm_|pypi-|ya29\.|SG\.)(?=[\w.-]{0,60}[A-Z\d])(?=[\w.-]{0,60}[A-Za-z\d]{12})[\w.-]{16,}
       | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
     )

@@ -1,54 +1,91 @@
-"""Runs the detectors over candidates and turns."""
+"""Screens candidates for the write gate."""
 
 import re
-from collections.abc import Collection, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-from stdnum import luhn
-
-from apps.core.embedding import Vectors, embed
+from apps.core import llm
+from apps.core.embedding import Vectors
 from apps.core.text import visible
-from apps.policy.screening.findings import HARMLESS, TOPICS, Candidate, Finding
+from apps.policy.screening.findings import CONFIDENTIAL_TOPICS, Candidate, Finding
+from apps.policy.screening.passages import passages
+from apps.policy.screening.profiles import MULTILINGUAL
+from apps.policy.screening.reader import Passage, Reader
+from apps.policy.screening.second_opinion import second_opinions
 
-_CARD = re.compile(r"(?<![\w-])[3-6](?:[ -]?\d){14,15}(?![\w-])")
-_PASSWORD = re.compile(r"(?i)\b(?:password|passcode|pin|api key)(?: is |: )\S+")
-
-
-@cache
-def _weights() -> Vectors:
-    weights: Vectors = np.load(Path(__file__).parent / "weights" / "english.npz")["linear"]
-    return weights
+_MACHINE_MADE = re.compile(r"\b[\da-fA-F]{8}[\da-fA-F-]{4,}\b|\b\d{4}-\d\d-\d\d[T\d:.+Z-]*|\bhttps?://[^\s/]*")
+_JOINERS = re.compile(r"[_/#=&?]+|(?<=\w)[.:-](?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 
 def screen(candidates: Sequence[Candidate], vectors: Vectors) -> list[list[Finding]]:
-    odds = np.exp(vectors @ _weights()[:-1] + _weights()[-1])
-    results = []
-    for candidate, row in zip(candidates, odds / odds.sum(axis=1, keepdims=True), strict=True):
-        text = visible(" ".join([f"{candidate.key}: {candidate.content}", *candidate.labels]))
-        findings = []
-        if _PASSWORD.search(text):
-            findings.append(Finding("secret", "pattern", True))
-        if any(luhn.is_valid(re.sub(r"\D", "", number)) for number in _CARD.findall(text)):
-            findings.append(Finding("identifier", "checksum", True))
-        topic = (HARMLESS, *TOPICS)[row.argmax()]
-        if topic != HARMLESS and row[0] < 0.15:
-            findings.append(Finding(topic, "model", bool(row.max() > 0.75)))
-        results.append(findings)
-    return results
-
-
-def mask(texts: Sequence[str], refused: Collection[str]) -> list[str]:
-    def masked(sentence: str) -> str:
-        findings = screen([Candidate(sentence)], embed([sentence]))[0] if sentence.strip() else []
-        return "[removed]" if any(f.certain and f.topic in refused for f in findings) else sentence
-
-    return ["".join(map(masked, re.split(r"((?<=[.!?])\s+|\n)", text))) for text in texts]
+    """The findings for each candidate; `vectors` are those of the contents. May wait for the LLM."""
+    reader = Reader()
+    results, texts = [], []
+    for candidate, vector in zip(candidates, vectors, strict=True):
+        content = reader.plain(candidate.content)
+        written = [candidate.content, *candidate.labels]
+        if candidate.key:
+            written.append(f"{candidate.key}: {candidate.content}")
+        results.append(reader.by_rule(*written, content, *map(reader.plain, written[1:])))
+        usable = reader.shares_vectors and content == " ".join(candidate.content.replace("’", "'").split())
+        texts.append(list(_content_passages(reader, candidate, content, vector if usable else None)))
+        texts.append([passage for label in candidate.labels for passage in _label_passages(reader, label)])
+    by_model = iter(reader.by_model(texts))
+    for findings in results:
+        findings += next(by_model) + next(by_model)
+    if llm.configured():
+        _add_second_opinions(candidates, results)
+    return [_distinct(findings) for findings in results]
 
 
 def unreadable_fix() -> str:
-    return (
-        "To screen languages other than English, set MEMORY_CONSOLE_EMBEDDING_MODEL to "
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
-    )
+    if Reader().profile is MULTILINGUAL:
+        fix = "The multilingual model cannot read every script, so a person has to judge such text."
+    else:
+        fix = f"To screen languages other than English, set MEMORY_CONSOLE_EMBEDDING_MODEL to {MULTILINGUAL.model}."
+    if llm.configured():
+        fix += " Text is also held when the LLM gives no verdict: check MEMORY_CONSOLE_LLM_URL and the server log."
+    return fix
+
+
+def _content_passages(
+    reader: Reader, candidate: Candidate, content: str, vector: Vectors | None
+) -> Iterator[Passage]:
+    parts = passages(candidate.content, reader.plain) if "\n" in candidate.content else passages(content, str)
+    for part in parts:
+        yield Passage(part, vector if part == content else None)
+    key = _as_words(reader, candidate.key)
+    if key and parts:
+        # An ordinary key changes too little to pay for a second embedding.
+        reusable = parts[0] == content and reader.is_routine(key)
+        yield Passage(f"{key}: {parts[0]}", vector if reusable else None)
+    elif key:
+        yield Passage(f"{key}: {content}")
+
+
+def _label_passages(reader: Reader, label: str) -> Iterator[Passage]:
+    words = _as_words(reader, label)
+    if not reader.is_routine(words):
+        yield from map(Passage, passages(words, str))
+
+
+def _as_words(reader: Reader, label: str) -> str:
+    return " ".join(_JOINERS.sub(" ", _MACHINE_MADE.sub(" ", reader.plain(label))).split()) if label else ""
+
+
+def _add_second_opinions(candidates: Sequence[Candidate], results: list[list[Finding]]) -> None:
+    asked = [
+        (candidate, findings)
+        for candidate, findings in zip(candidates, results, strict=True)
+        if not any(finding.topic in CONFIDENTIAL_TOPICS for finding in findings)
+    ]
+    texts = ["\n".join(map(visible, filter(None, (c.key, c.content, *c.labels)))) for c, _ in asked]
+    for (_, findings), opinion in zip(asked, second_opinions(texts), strict=True):
+        findings += opinion
+
+
+def _distinct(findings: list[Finding]) -> list[Finding]:
+    """One finding for each topic: a certain one if there is any, and those first."""
+    by_topic: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: not finding.certain):
+        by_topic.setdefault(finding.topic, finding)
+    return list(by_topic.values())

@@ -1,0 +1,86 @@
+"""The trained model: what a passage is about, and how sure that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from apps.policy.screening.concepts import concepts
+from apps.policy.screening.features import emphasis, features
+from apps.policy.screening.findings import UNREADABLE, Finding
+from apps.policy.screening.network import CLASSES, Bag, Floats, Network, probabilities, risks
+from apps.policy.screening.profiles import Profile
+
+_SECOND_TOPIC = 0.3
+# Each further passage of a text is a further chance of a false alarm, so each must be a little clearer.
+_CAUTION = 0.7
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    languages: tuple[str, ...]
+    words: frozenset[str]
+    rows: dict[str, int]
+
+    def bag(self, text: str) -> Bag:
+        found = features(text, concepts(self.languages), self.words)
+        return np.array(sorted(self.rows[name] for name in found if name in self.rows), dtype=np.intp)
+
+    def emphasis(self) -> Floats:
+        return np.array([emphasis(name) for name in self.rows], dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    vocabulary: Vocabulary
+    network: Network
+    hold_at: float  # log-odds of any risk
+    certain_at: float  # probability of one topic
+
+    def classify(self, texts: Sequence[str], vectors: Floats, among: Sequence[int]) -> list[list[Finding]]:
+        """`among` says, for each passage, how many passages its text has."""
+        logits = self.network.logits([self.vocabulary.bag(text) for text in texts], vectors)
+        findings: list[list[Finding]] = [[] for _ in texts]
+        for row in np.flatnonzero(risks(logits) >= self.hold_at + _CAUTION * np.log(among)):
+            chances = dict(zip(CLASSES[1:], probabilities(logits[row : row + 1])[0, 1:].tolist(), strict=True))
+            first, second = sorted(chances, key=chances.__getitem__, reverse=True)[:2]
+            certain = first != UNREADABLE and chances[first] >= self.certain_at
+            findings[row].append(Finding(first, "model", certain))
+            if chances[second] >= _SECOND_TOPIC:
+                findings[row].append(Finding(second, "model", False))
+        return findings
+
+    def save(self, path: Path) -> None:
+        network = self.network
+        step = np.abs(network.sparse).max(axis=0) / 127 + 1e-9
+        np.savez_compressed(
+            path,
+            words=_packed(sorted(self.vocabulary.words)),
+            features=_packed(list(self.vocabulary.rows)),
+            sparse=np.round(network.sparse / step).astype(np.int8),
+            step=step,
+            dense=network.dense,
+            bias=network.bias,
+            output=network.output,
+            thresholds=[self.hold_at, self.certain_at],
+        )
+
+
+@cache
+def load_classifier(profile: Profile) -> Classifier:
+    with np.load(profile.weights) as saved:
+        rows = {name: row for row, name in enumerate(_unpacked(saved["features"]))}
+        vocabulary = Vocabulary(profile.languages, frozenset(_unpacked(saved["words"])), rows)
+        sparse = saved["sparse"] * saved["step"]
+        network = Network(vocabulary.emphasis(), sparse, saved["dense"], saved["bias"], saved["output"])
+        return Classifier(vocabulary, network, *saved["thresholds"].tolist())
+
+
+def _packed(names: list[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(names).encode(), dtype=np.uint8)
+
+
+def _unpacked(packed: np.ndarray) -> list[str]:
+    return packed.tobytes().decode().split("\n")

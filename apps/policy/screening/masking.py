@@ -1,0 +1,60 @@
+"""Takes out of conversation turns what the gate would refuse as a memory."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from apps.policy.screening.findings import CONFIDENTIAL_TOPICS, Finding
+from apps.policy.screening.identifiers import find_identifiers
+from apps.policy.screening.passages import Span, is_short, passages, sentences
+from apps.policy.screening.reader import Passage, Reader
+from apps.policy.screening.secrets import find_secrets
+
+MARKER = "[removed]"
+
+
+def mask(texts: Sequence[str], refused: Collection[str]) -> list[str]:
+    """Each text with its refused secrets, numbers and sentences replaced by a marker."""
+    reader = Reader()
+    return [_masked(reader, text, refused) for text in texts]
+
+
+def _masked(reader: Reader, text: str, refused: Collection[str]) -> str:
+    def refuses(findings: Iterable[Finding]) -> bool:
+        return any(finding.certain and finding.topic in refused for finding in findings)
+
+    matches = (
+        match
+        for spelling in {text, re.sub(r"\s", " ", text)}
+        for match in (*find_secrets(spelling), *find_identifiers(spelling))
+    )
+    text = _replaced(text, [(match.start, match.end) for match in matches if refuses([match.finding])])
+    spans = list(sentences(text))
+    found = _findings(reader, [text[start:end] for start, end in spans])
+    text = _replaced(text, [span for span, findings in zip(spans, found, strict=True) if refuses(findings)])
+    if len(spans) < 2:
+        return text
+    # What shows only when the sentences are read together has no one place.
+    together = _findings(reader, [text])[0] if is_short(text) and MARKER not in text else []
+    return MARKER if refuses(together + reader.by_rule(reader.plain(text))) else text
+
+
+def _findings(reader: Reader, written: list[str]) -> list[list[Finding]]:
+    plain = [reader.plain(sentence) for sentence in written]
+    tails = [sentence.rpartition(MARKER)[2] if MARKER in sentence else "" for sentence in plain]
+    by_model = reader.by_model([list(map(Passage, passages(text, str))) for text in plain + tails])
+    results = []
+    for sentence, findings, in_tail in zip(plain, by_model, by_model[len(plain) :], strict=False):
+        if MARKER in sentence and not re.search(r"\d", sentence):
+            # The words that introduced a secret may stay once it is gone.
+            findings = [finding for finding in findings if finding.topic not in CONFIDENTIAL_TOPICS]
+        results.append(findings + in_tail + reader.by_rule(sentence))
+    return results
+
+
+def _replaced(text: str, spans: list[Span]) -> str:
+    kept, place = [], 0
+    for start, end in sorted(spans):
+        if start >= place:
+            kept += [text[place:start], MARKER]
+        place = max(place, end)
+    return "".join([*kept, text[place:]])

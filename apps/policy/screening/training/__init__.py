@@ -1,0 +1,1 @@
+"""Rebuilds the weights from the examples. Nothing here runs while screening."""
