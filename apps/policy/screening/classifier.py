@@ -44,7 +44,9 @@ class Classifier:
         logits = self.network.logits([self.vocabulary.bag(text) for text in texts], vectors)
         findings: list[list[Finding]] = [[] for _ in texts]
         for row in np.flatnonzero(risks(logits) >= self.hold_at + _CAUTION * np.log(among)):
-            chances = dict(zip(CLASSES[1:], probabilities(logits[row : row + 1])[0, 1:].tolist(), strict=True))
+            chances = dict(
+                zip(CLASSES[1:], probabilities(logits[row : row + 1])[0, 1:].tolist(), strict=True)
+            )
             first, second = sorted(chances, key=chances.__getitem__, reverse=True)[:2]
             certain = first != UNREADABLE and chances[first] >= self.certain_at
             findings[row].append(Finding(first, "model", certain))

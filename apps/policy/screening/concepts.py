@@ -11,7 +11,18 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?|[$€£¥〒?]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SHORTEST_AFFIX = 3
 _LONGEST_AFFIX = 15
-_EVERYDAY = {"reference", "story", "study", "occupation", "liking", "animal", "food", "style", "system", "self"}
+_EVERYDAY = {
+    "reference",
+    "story",
+    "study",
+    "occupation",
+    "liking",
+    "animal",
+    "food",
+    "style",
+    "system",
+    "self",
+}
 UNSPACED = re.compile("[\u3012\u3040-\u30ff\u3400-\u9fff]+")
 
 
@@ -36,6 +47,7 @@ class Concepts:
             for term in listed.split(", "):
                 terms[term].add(name)
         self._terms = dict(terms)
+        self.words = {word for term in terms for word in term.strip("*").split() if len(word) > 3}
         self._openers = {term.split()[0] for term in terms if " " in term}
         self._heads = {term[:_SHORTEST_AFFIX] for term in terms if term.endswith("*")}
         self._tails = {term[-_SHORTEST_AFFIX:] for term in terms if term.startswith("*")}

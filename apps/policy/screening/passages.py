@@ -15,7 +15,7 @@ _CLAUSE_END = re.compile(r"[,;、] ?(?!\d)| [-–—] | (?=(?:and|but|und|aber|p
 _CONTENT = re.compile(r"[^\W_]")
 _LONGEST_WHOLE = 45
 _LONG = 22
-_WINDOW = 14
+_WINDOW = 10
 _SHORTEST_CLAUSE = 3
 
 

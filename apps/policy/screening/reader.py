@@ -37,7 +37,9 @@ class Reader:
 
     def by_rule(self, *spellings: str) -> list[Finding]:
         finders = (find_secrets, find_identifiers, find_directives)
-        return [match.finding for text in dict.fromkeys(spellings) for find in finders for match in find(text)]
+        return [
+            match.finding for text in dict.fromkeys(spellings) for find in finders for match in find(text)
+        ]
 
     def by_model(self, texts: Sequence[Sequence[Passage]]) -> list[list[Finding]]:
         """What the passages of each text reveal, all embedded and classified in one go."""
@@ -58,11 +60,9 @@ class Reader:
 
     def is_routine(self, name: str) -> bool:
         """Whether a key or label is so short and ordinary that embedding it would add nothing."""
-        words = [word for word in words_of(name) if word.isalpha()]
+        words = words_of(name)
         return (
-            len(words) <= 3
-            and self.profile.knows_script_of(name)
-            and not concepts(self.profile.languages).any_sensitive(words)
-            and (len(words) < 2 or all(word in self._words or len(word) < 3 for word in words))
+            sum(map(str.isalpha, words)) <= 3
             and all(word.isascii() for word in words)
+            and not concepts(self.profile.languages).any_sensitive(words)
         )

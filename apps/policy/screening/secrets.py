@@ -72,7 +72,9 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE,
 )
-_QUANTITY = re.compile(r" ?(?:char|digit|bit|byte|day|hour|minute|second|time|word|zeichen|caract|文字|桁)", re.I)
+_QUANTITY = re.compile(
+    r" ?(?:char|digit|bit|byte|day|hour|minute|second|time|word|zeichen|caract|文字|桁)", re.I
+)
 _CLAUSE_END = re.compile(r" ?(?:[.,;!\n]|$)")
 _DESCRIPTION = re.compile(
     r"""\w+(?:ed|ing|ble|ful|less|ive|ous|ly|ory) | weak | strong | long | short | safe | secure | insecure

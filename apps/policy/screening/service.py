@@ -12,7 +12,9 @@ from apps.policy.screening.profiles import MULTILINGUAL
 from apps.policy.screening.reader import Passage, Reader
 from apps.policy.screening.second_opinion import second_opinions
 
-_MACHINE_MADE = re.compile(r"\b[\da-fA-F]{8}[\da-fA-F-]{4,}\b|\b\d{4}-\d\d-\d\d[T\d:.+Z-]*|\bhttps?://[^\s/]*")
+_MACHINE_MADE = re.compile(
+    r"\b[\da-fA-F]{8}[\da-fA-F-]{4,}\b|\b\d{4}-\d\d-\d\d[T\d:.+Z-]*|\bhttps?://[^\s/]*"
+)
 _JOINERS = re.compile(r"[_/#=&?]+|(?<=\w)[.:-](?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 

@@ -25,7 +25,9 @@ class Command(BaseCommand):
             except (Invalid, Unavailable) as error:
                 raise CommandError(str(error)) from error
             trained.classifier.save(profile.weights)
-            self.stdout.write(f"Wrote {profile.weights} from {len(trained.examples)} examples. Cross-validated:")
+            self.stdout.write(
+                f"Wrote {profile.weights} from {len(trained.examples)} examples. Cross-validated:"
+            )
             for language in profile.languages:
                 missed, held = trained.error_rates(language)
                 self.stdout.write(f"  {language}: {missed:.1%} of risky missed, {held:.1%} of harmless held")

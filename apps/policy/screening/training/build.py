@@ -30,7 +30,9 @@ class Trained:
     def error_rates(self, language: str) -> tuple[float, float]:
         """The shares of risky examples that the classifier alone missed, and of harmless ones that it held."""
         held = risks(self.unseen_logits) >= self.classifier.hold_at
-        topics = np.array([example.topic if example.language == language else "" for example in self.examples])
+        topics = np.array(
+            [example.topic if example.language == language else "" for example in self.examples]
+        )
         return float(1 - held[np.isin(topics, TOPICS)].mean()), float(held[topics == HARMLESS].mean())
 
 
@@ -48,7 +50,9 @@ def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[s
     unseen = np.zeros((len(examples), len(CLASSES)), np.float32)
     for fold in range(FOLDS):
         rows = np.flatnonzero(folds[: len(examples)] == fold)
-        unseen[rows] = fitted(np.flatnonzero(folds != fold)).logits([bags[row] for row in rows], vectors[rows])
+        unseen[rows] = fitted(np.flatnonzero(folds != fold)).logits(
+            [bags[row] for row in rows], vectors[rows]
+        )
 
     harmless = unseen[classes[: len(examples)] == CLASSES.index(HARMLESS)]
     refusable = probabilities(harmless)[:, np.isin(CLASSES, REFUSED_TOPICS)].max(axis=1)
@@ -65,10 +69,10 @@ def _vocabulary(profile: Profile, examples: list[Example]) -> Vocabulary:
     """What occurs only once stays unknown, so that training meets unknown words as screening will."""
     readable = [example.text for example in examples if example.topic != UNREADABLE]
     counts = Counter(word for text in readable for word in set(words_of(text)))
-    words = frozenset(
-        word for word, count in counts.items() if word.isalpha() and count > (1 if len(word) > 2 else 20)
-    )
     lists = concepts(profile.languages)
+    common = {word for word, count in counts.items() if count > (1 if len(word) > 2 else 20)}
+    listed = {word for word in counts if lists.any_sensitive([word])}
+    words = frozenset(filter(str.isalpha, common | listed | lists.words))
     seen = Counter(name for example in examples for name in sorted(features(example.text, lists, words)))
     names = sorted(name for name, count in seen.most_common(MOST_FEATURES) if count > 1)
     return Vocabulary(profile.languages, words, {name: row for row, name in enumerate(names)})

@@ -19,7 +19,7 @@ FOLDS = 5
 _UNSUPPORTED = "other"
 _FOREIGN_SHARE = 0.25
 _JOINTS = {
-    "en": (" and ", ", and ", ", but ", "; ", ", "),
+    "en": (" and ", ", and ", ", but ", "; ", ", ", " "),
     "de": (" und ", ", aber ", ", "),
     "es": (" y ", ", pero ", ", "),
     "fr": (" et ", ", mais ", ", "),
@@ -44,7 +44,9 @@ def read_examples(profile: Profile, folder: Path = FOLDER) -> list[Example]:
         for example in _read(path):
             if example.language in profile.languages:
                 chosen.setdefault(example.text, example)
-            elif profile is ENGLISH and (example.language == _UNSUPPORTED or chance.random() < _FOREIGN_SHARE):
+            elif profile is ENGLISH and (
+                example.language == _UNSUPPORTED or chance.random() < _FOREIGN_SHARE
+            ):
                 chosen.setdefault(example.text, replace(example, topic=UNREADABLE))
     return list(chosen.values())
 
@@ -81,7 +83,9 @@ def variations(examples: list[Example]) -> list[Example]:
         elif draw < 0.29:
             text = f"{chance.choice(_KEYS)}: {text}"
         elif draw < 0.37 and not re.search("(?i)pass|code|key|pin|log|number|token|secret", text):
-            word = "".join(chance.choices(string.ascii_lowercase * 2 + string.digits, k=chance.randint(5, 12)))
+            word = "".join(
+                chance.choices(string.ascii_lowercase * 2 + string.digits, k=chance.randint(5, 12))
+            )
             text = f"{text.rstrip('.')} {word}"
         if text != example.text:
             varied.append(replace(example, text=text))

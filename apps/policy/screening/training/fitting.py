@@ -60,7 +60,9 @@ def _fit_one(
             used, columns = np.unique(np.concatenate([bags[row] for row in batch]), return_inverse=True)
             present = np.zeros((len(batch), len(used)), np.float32)
             rows = np.repeat(np.arange(len(batch)), [len(bags[row]) for row in batch])
-            present[rows, columns] = np.concatenate([values[row] for row in batch]) * kept(rows.shape, DROPOUT)
+            present[rows, columns] = np.concatenate([values[row] for row in batch]) * kept(
+                rows.shape, DROPOUT
+            )
             embedded = inputs[batch] * kept((len(batch), len(dense)), EMBEDDING_DROPOUT)
 
             sums = present @ sparse[used] + embedded @ dense + bias
