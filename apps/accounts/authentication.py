@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db import connection
 from django.utils import timezone
 
 from apps.accounts.actors import Actor, as_api_key, as_subject_token
@@ -11,7 +12,7 @@ from apps.accounts.models import ApiKey, Credential, SubjectToken, Tenant
 from apps.audit.models import Request
 from apps.core import sql
 from apps.core.errors import Unauthenticated
-from apps.core.scope import system_scope
+from apps.core.scope import ACROSS_TENANTS, tenant_scope
 
 API_KEY_PREFIX = "mck_"
 SUBJECT_TOKEN_PREFIX = "mct_"
@@ -28,14 +29,16 @@ def secret_digest(secret: str) -> bytes:
 
 
 def authenticate(secret: str) -> Actor:
-    with system_scope():
-        find = _subject_token if secret.startswith(SUBJECT_TOKEN_PREFIX) else _api_key
-        actor, chain = find(secret_digest(secret))
-        if all(credential.usable for credential in chain):
-            _note_use(chain[0])
-            return actor
-        log_denial(actor, "revoked_credential")
-    raise Unauthenticated("This API key or subject token has been revoked or has expired.")
+    """Call it outside any transaction."""
+    assert not connection.in_atomic_block
+    find = _subject_token if secret.startswith(SUBJECT_TOKEN_PREFIX) else _api_key
+    actor, chain = find(secret_digest(secret))
+    if not all(credential.usable for credential in chain):
+        with tenant_scope(actor.tenant_id):
+            log_denial(actor, "revoked_credential")
+        raise Unauthenticated("This API key or subject token has been revoked or has expired.")
+    _note_use(chain[0])
+    return actor
 
 
 def log_denial(actor: Actor, code: str) -> None:
@@ -46,20 +49,31 @@ def log_denial(actor: Actor, code: str) -> None:
 
 
 def _api_key(digest: bytes) -> tuple[Actor, list[Credential]]:
-    for key in sql.select(ApiKey, "WHERE digest = %s", [digest]):
-        return as_api_key(_tenant_of(key), key), [key]
-    raise _unknown()
+    found = sql.select_joined(
+        (Tenant, ApiKey),
+        f"""FROM accounts_apikey AS apikey JOIN accounts_tenant AS tenant ON tenant.id = apikey.tenant_id
+        WHERE {ACROSS_TENANTS} AND apikey.digest = %s""",
+        [digest],
+    )
+    if found is None:
+        raise _unknown()
+    tenant, key = found
+    return as_api_key(tenant, key), [key]
 
 
 def _subject_token(digest: bytes) -> tuple[Actor, list[Credential]]:
-    for token in sql.select(SubjectToken, "WHERE digest = %s AND purpose = 'api'", [digest]):
-        keys = sql.select(ApiKey, "WHERE id = %s", [token.api_key_id])
-        return as_subject_token(_tenant_of(token), token, keys[0] if keys else None), [token, *keys]
-    raise _unknown()
-
-
-def _tenant_of(credential: Credential) -> Tenant:
-    return sql.select(Tenant, "WHERE id = %s", [credential.tenant_id])[0]
+    found = sql.select_joined(
+        (Tenant, SubjectToken, ApiKey),
+        f"""FROM accounts_subjecttoken AS subjecttoken
+        JOIN accounts_tenant AS tenant ON tenant.id = subjecttoken.tenant_id
+        LEFT JOIN accounts_apikey AS apikey ON apikey.id = subjecttoken.api_key_id
+        WHERE {ACROSS_TENANTS} AND subjecttoken.digest = %s AND purpose = 'api'""",
+        [digest],
+    )
+    if found is None:
+        raise _unknown()
+    tenant, token, key = found
+    return as_subject_token(tenant, token, key), [token, key] if key else [token]
 
 
 def _unknown() -> Unauthenticated:
@@ -70,4 +84,5 @@ def _note_use(credential: Credential) -> None:
     now = timezone.now()
     if credential.last_used_at is None or now - credential.last_used_at > LAST_USE_PRECISION:
         credential.last_used_at = now
-        sql.update([credential], ("last_used_at",))
+        with tenant_scope(credential.tenant_id):
+            sql.update([credential], ("last_used_at",))

@@ -14,17 +14,21 @@ from apps.core import sql
 
 EVERY_TENANT = "*"
 
+# A condition that opens the system scope for one statement outside any transaction, in a single round trip.
+# PostgreSQL tests it once, before it reads any row; were it to do otherwise, the statement would find none.
+ACROSS_TENANTS = f"(SELECT set_config('memory.tenant', '{EVERY_TENANT}', true)) IS NOT NULL"
+
 _current: ContextVar[tuple[str, str] | None] = ContextVar("scope", default=None)
 
 
 def subject_scope(tenant_id: UUID, subject_id: UUID) -> AbstractContextManager[None]:
     """One subject's rows, and the tenant's rows that are about nobody (policy, documents)."""
-    return _scope((str(tenant_id), str(subject_id)))
+    return _scope((tenant_id.hex, subject_id.hex))
 
 
 def tenant_scope(tenant_id: UUID) -> AbstractContextManager[None]:
     """Every row of one tenant: for staff, and for finding a subject."""
-    return _scope((str(tenant_id), ""))
+    return _scope((tenant_id.hex, ""))
 
 
 def system_scope() -> AbstractContextManager[None]:
@@ -34,7 +38,7 @@ def system_scope() -> AbstractContextManager[None]:
 
 def narrow_to_subject(tenant_id: UUID, subject_id: UUID) -> None:
     """Turns the open block into a subject's scope, without the cost of a savepoint."""
-    wanted = (str(tenant_id), str(subject_id))
+    wanted = (tenant_id.hex, subject_id.hex)
     if wanted != _current.get():
         _current.set(wanted)
         _apply(wanted)
@@ -57,4 +61,5 @@ def _scope(wanted: tuple[str, str]) -> Iterator[None]:
 
 
 def _apply(scope: tuple[str, str]) -> None:
-    sql.run("SELECT set_config('memory.tenant', %s, true), set_config('memory.subject', %s, true)", scope)
+    # Both values are UUIDs or constants.
+    sql.command("SET LOCAL memory.tenant = '{}'; SET LOCAL memory.subject = '{}'".format(*scope))

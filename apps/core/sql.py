@@ -7,19 +7,41 @@ from typing import Any, TypeVar
 import numpy as np
 import orjson
 import psycopg
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field, Model
+from psycopg import pq
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Row = TypeVar("Row", bound=Model)
 
 
 def run(statement: str, parameters: Parameters = ()) -> psycopg.Cursor[Any]:
-    connection.ensure_connection()
-    connection.validate_no_broken_transaction()
-    with connection.wrap_database_errors:
-        cursor: psycopg.Cursor[Any] = psycopg.Cursor(connection.connection)
+    database = _database()
+    with database.wrap_database_errors:
+        cursor: psycopg.Cursor[Any] = psycopg.Cursor(database.connection)
         return cursor.execute(statement, parameters, prepare=True, binary=True)
+
+
+def command(statements: str) -> None:
+    """Runs constant statements inside `atomic`. The transaction's BEGIN, if still due, travels with them."""
+    database = _database()
+    link = database.connection.pgconn
+    begin = "BEGIN; " if link.transaction_status == pq.TransactionStatus.IDLE else ""
+    with database.wrap_database_errors:
+        result = link.exec_((begin + statements).encode())
+        if result.status != pq.ExecStatus.COMMAND_OK:
+            if link.status == pq.ConnStatus.BAD:
+                raise psycopg.OperationalError("The connection to the database was lost.")
+            raise psycopg.errors.error_from_result(result)
+
+
+def _database() -> BaseDatabaseWrapper:
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.connection is None:
+        database.ensure_connection()
+    database.validate_no_broken_transaction()
+    return database
 
 
 def rows(statement: str, parameters: Parameters = ()) -> list[Any]:
@@ -33,7 +55,23 @@ def row(statement: str, parameters: Parameters = ()) -> Any:
 def select(model: type[Row], rest: str, parameters: Parameters, without: tuple[str, ...] = ()) -> list[Row]:
     """The model's rows that `rest` (WHERE and what follows) picks, with the fields in `without` deferred."""
     names, head = _selection(model, without)
-    return [model.from_db(connection.alias, names, values) for values in rows(f"{head} {rest}", parameters)]
+    return [model.from_db(DEFAULT_DB_ALIAS, names, values) for values in rows(f"{head} {rest}", parameters)]
+
+
+def select_joined(models: tuple[type[Model], ...], rest: str, parameters: Parameters) -> list[Any] | None:
+    """The first row of a join, as an instance of each model, or None for one that an outer join left out.
+
+    `rest` starts with FROM, and calls each table by its model's name.
+    """
+    values = row(f"SELECT {_joined_columns(models)} {rest}", parameters)
+    if values is None:
+        return None
+    instances = []
+    for model in models:
+        names = _selection(model, ())[0]
+        own, values = values[: len(names)], values[len(names) :]
+        instances.append(None if own[0] is None else model.from_db(DEFAULT_DB_ALIAS, names, own))
+    return instances
 
 
 def insert(instances: Iterable[Model]) -> None:
@@ -67,6 +105,13 @@ def _fields(model: type[Model]) -> "Sequence[Field[Any, Any]]":
 def _selection(model: type[Model], without: tuple[str, ...]) -> tuple[list[str], str]:
     names = [field.attname for field in _fields(model) if field.attname not in without]
     return names, f"SELECT {_quoted(names)} FROM {model._meta.db_table}"
+
+
+@cache
+def _joined_columns(models: tuple[type[Model], ...]) -> str:
+    return ", ".join(
+        f'{each._meta.model_name}."{field.attname}"' for each in models for field in _fields(each)
+    )
 
 
 @cache

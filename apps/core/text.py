@@ -26,8 +26,9 @@ def without_hidden(text: str) -> str:
 
 def visible(text: str) -> str:
     """The text as a reader sees it: compatibility forms unified, hidden characters gone, on one line."""
-    plain = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).translate(_STRAIGHT_QUOTES)
-    return " ".join(plain.split())
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).translate(_STRAIGHT_QUOTES)
+    return " ".join(text.split())
 
 
 def normalised(text: str) -> str:

@@ -1,5 +1,6 @@
 """A subject's vectors, terms and filter columns as arrays, for exact search. It holds none of their text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
@@ -19,8 +20,6 @@ Mask = NDArray[np.bool_]
 _POSTGRES_EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 MICROSECONDS_A_DAY = 86_400_000_000
 _MAX_BLOCKS = 8
-# A look-up turns PostgreSQL's big-endian half floats into floats several times faster than numpy's cast.
-_FLOAT_OF_HALF = np.arange(1 << 16, dtype=np.uint16).view(">f2").astype(np.float32)
 
 
 def instant(moment: datetime) -> int:
@@ -54,17 +53,15 @@ class Table:
             ("expires", ">i8", "timestamptz_send(expires_at)"),
             ("mentions_from", ">i4", "date_send(coalesce(mentions_from, 'infinity'))"),
             ("mentions_until", ">i4", "date_send(coalesce(mentions_until, '-infinity'))"),
-            ("term_bytes", ">i4", "int4send(octet_length(terms))"),
-            ("embedded_by", ">i4", "int4send(embedded_by)"),
             *own_columns,
         ]
         self.name = name
-        self.record = np.dtype([(column, kind) for column, kind, _ in columns])
+        self.kinds = {column: np.dtype(kind) for column, kind, _ in columns}
+        self.record = np.dtype(list(self.kinds.items()))
+        # Row by row: one large aggregate costs the server more in fresh memory than it saves us in objects.
         self.statement = f"""
-            SELECT string_agg({" || ".join(source for _, _, source in columns)}, ''),
-                   string_agg({" || chr(31) || ".join(label)}, chr(30)),
-                   string_agg(terms, ''),
-                   string_agg(halfvec_send(embedding), '') FILTER (WHERE embedded_by = %s)
+            SELECT {" || ".join(source for _, _, source in columns)}, concat_ws(chr(31), {", ".join(label)}),
+                   terms, CASE WHEN embedded_by = %s THEN halfvec_send(embedding) ELSE '' END
             FROM {name} WHERE subject_id = %s AND revision > %s AND {where}"""
 
 
@@ -164,36 +161,34 @@ class SearchIndex:
 
 def read_rows(table: Table, subject_id: UUID, after_revision: int) -> SearchIndex:
     model = model_number()
-    packed, label_text, terms, halves = sql.row(table.statement, [model, subject_id, after_revision])
-    records = np.frombuffer(packed or b"", table.record)
-    columns = {
-        name: records[name].astype(records[name].dtype.newbyteorder("=")) for name in table.record.names or ()
-    }
-    numbers: dict[str, int] = {}
-    texts = label_text.split("\x1e") if label_text else []
-    label_of = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.intp)
+    found = sql.rows(table.statement, [model, subject_id, after_revision])
+    packed, label_texts, terms, halves = zip(*found, strict=True) if found else ((), (), (), ())
+    records = np.frombuffer(b"".join(packed), table.record)
+    columns = {name: records[name].astype(kind.newbyteorder("=")) for name, kind in table.kinds.items()}
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(label_texts))}
+    term_counts = np.fromiter(map(len, terms), np.intp, len(found)) // TERM_TYPE.itemsize
     return SearchIndex(
         columns=columns,
-        current=np.ones(len(records), bool),
+        current=np.ones(len(found), bool),
         labels=tuple(Label(*text.split("\x1f")) for text in numbers),
-        label_of=label_of,
-        terms=np.frombuffer(terms or b"", TERM_TYPE),
-        term_rows=np.arange(len(records), dtype=np.int32).repeat(
-            columns.pop("term_bytes") // TERM_TYPE.itemsize
-        ),
-        blocks=(_vectors(halves or b"", columns["embedded_by"] == model),),
+        label_of=np.fromiter(map(numbers.__getitem__, label_texts), np.intp, len(found)),
+        terms=np.frombuffer(b"".join(terms), TERM_TYPE),
+        term_rows=np.arange(len(found), dtype=np.int32).repeat(term_counts),
+        blocks=(_vectors(halves),),
     )
 
 
-def _vectors(halves: bytes, by_this_model: Mask) -> Vectors:
+def _vectors(sent: Sequence[bytes]) -> Vectors:
     """A row that another model embedded gets zeros: it is found by its words until it is embedded again."""
-    dimensions = embedder().dimensions
     header = 2  # halfvec_send starts with the length and an unused word
-    found = _FLOAT_OF_HALF.take(np.frombuffer(halves, np.uint16), mode="clip").reshape(
-        -1, header + dimensions
-    )
-    if by_this_model.all():
-        return found[:, header:]
-    vectors = np.zeros((len(by_this_model), dimensions), np.float32)
-    vectors[by_this_model] = found[:, header:]
+    width = header + embedder().dimensions
+    zeros = bytes(2 * width)
+    halves = np.frombuffer(b"".join([vector or zeros for vector in sent]), ">i2").reshape(-1, width)
+    # numpy's own cast is four times slower. Line the sign, exponent and fraction up with a float's, then
+    # make up for the exponent's other bias.
+    bits = halves[:, header:].astype(np.int32)
+    bits <<= 13
+    bits &= ~0x7000_0000
+    vectors = bits.view(np.float32)
+    vectors *= 2.0**112
     return vectors
