@@ -16,6 +16,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             super()._configure_connection(connection)  # type: ignore[misc]
             # Compiling a plan takes longer than any of our queries.
             connection.execute("SET jit = off")
+            # Our prepared statements all go by an index whatever their values, so one plan serves.
+            connection.execute("SET plan_cache_mode = force_generic_plan; SET random_page_cost = 1.1")
             if bypasses_row_security(connection):
                 connection.execute(f"SET ROLE {APP_ROLE}")
                 if bypasses_row_security(connection):
