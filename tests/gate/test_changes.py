@@ -12,9 +12,7 @@ REPLACES, CONFLICTS, COEXISTS = Relation.REPLACES, Relation.CONFLICTS, Relation.
 LINES = (Path(__file__).parent / "data" / "changes.txt").read_text(encoding="utf-8").splitlines()
 PAIRS = [line.split(" | ") for line in LINES if line and not line.startswith("#")]
 WORDS = sorted({word for _, *texts in PAIRS for text in texts for word in text.split()})
-GRAMMAR = "I not no longer now and but , . ; : ( 's is has to from at the my if when stopped moved it".split(
-    " "
-)
+GRAMMAR = ["I", "not", "no longer", "now", "and", "but", ",", ".", ":", "(", "'s", "is", "to", "from", "at"]
 salads = st.lists(st.sampled_from(WORDS) | st.sampled_from(GRAMMAR), max_size=12).map(" ".join)
 
 

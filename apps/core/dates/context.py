@@ -10,7 +10,7 @@ _NEXT_WORD = re.compile(r" ?([^\W\d_]{1,20}|['’]s\b|[%$€£])")
 _FORWARD = re.compile(
     r"\b(?:will|won['’]t|shall|due(?! to)|next|upcoming|coming|deadline|remind|gonna|scheduled?"
     r"|expires?|starts|begins"
-    r"|(?:am|is|are|['’]m|['’]re) (?:going|moving|flying|leaving|starting|getting|visiting|meeting|travell?ing)"
+    r"|(?:am|is|are|['’]m|['’]re) (?:going|moving|flying|leaving|starting|getting|visiting|meeting)"
     r"|(?:plans?|planning|hopes?|hoping|wants?|needs?|intends?) (?:to|on|for))\b|['’]ll\b"
 )
 _PAST = re.compile(
@@ -42,11 +42,12 @@ class Context:
         found = _NEXT_WORD.match(self.text, position)
         return found[1].replace("’", "'") if found else ""
 
+    def speaks_of_plans(self, start: int, end: int) -> bool:
+        return _FORWARD.search(self._clause(start, end)) is not None
+
     def looks_forward(self, start: int, end: int) -> bool:
-        clause = self._clause(start, end)
-        if _FORWARD.search(clause):
-            return True
-        return self.word_before(start) in ("by", "until", "till") and not _PAST.search(clause)
+        deadline = self.word_before(start) in ("by", "until", "till") and not self.looks_back(start, end)
+        return deadline or self.speaks_of_plans(start, end)
 
     def looks_back(self, start: int, end: int) -> bool:
         return _PAST.search(self._clause(start, end)) is not None

@@ -58,3 +58,26 @@ def shifted(day: date, unit: str, offset: int) -> date:
 def weekday_from(day: date, weekday: int, direction: int) -> date:
     """The nearest such weekday after `day` (direction 1) or before it (-1), never `day` itself."""
     return day + timedelta(direction * ((direction * (weekday - day.weekday())) % 7 or 7))
+
+
+def name_of(days: Days) -> tuple[str, str]:
+    """The preposition that a period takes and its name, which is empty if it has none."""
+    start = days.start
+    if days.length == 1:
+        return "on", str(start)
+    if days.length == 2 and days == unit_at(start, "weekend"):
+        return "on", f"the weekend of {start}"
+    if days.length == 7 and start.weekday() == 0:
+        return "in", f"the week of {start}"
+    if start.day == days.end.day == 1:
+        months = round(days.length / 30.44)
+        if months == 1:
+            return "in", f"{MONTHS[start.month - 1].title()} {start.year}"
+        if months == 12 and start.month == 1:
+            return "in", str(start.year)
+        if months == 3 and start.month % 3 == 1:
+            return "in", f"Q{start.month // 3 + 1} {start.year}"
+        for season, month in SEASONS.items():
+            if months == 3 and start.month % 12 == month and days == months_from(days.end.year, month, 3):
+                return "in", f"{season} {days.end.year}"
+    return "in", ""

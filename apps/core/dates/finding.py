@@ -8,11 +8,13 @@ from datetime import date, datetime, timedelta
 from string import punctuation
 from typing import NamedTuple
 
+from apps.core.dates import calendar_phrases, relative_phrases
 from apps.core.dates.context import Context
-from apps.core.dates.days import SATURDAY, WEEKDAYS, Days, days_from, shifted, unit_at, weekday_from
-from apps.core.dates.phrases import PHRASES, Reading, days_away
-from apps.core.dates.words import AMOUNT, KINDS, UNIT, WEEKDAY, amount_range
+from apps.core.dates.days import SATURDAY, WEEKDAYS, Days, days_from, name_of, shifted, unit_at, weekday_from
+from apps.core.dates.phrases import Reading, days_away, window
+from apps.core.dates.words import AMOUNT, KINDS, UNIT, WEEKDAY
 
+_PHRASES = calendar_phrases.PHRASES + relative_phrases.PHRASES
 _ONLY_WORDS = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 _KINDS = {word.encode(): kind for word, kind in KINDS.items()}
 _FOUR_DIGITS = re.compile("[0-9]{4}")
@@ -80,7 +82,7 @@ def _simple_phrases(context: Context) -> Iterator[Found]:
         return
     matches = [
         (match, reader)
-        for needs, pattern, reader in PHRASES
+        for needs, pattern, reader in _PHRASES
         if needs in kinds
         for match in pattern.finditer(context.lower)
     ]
@@ -107,13 +109,13 @@ def _with_lead(found: Found, context: Context) -> Found:
         days = moved
     else:
         return found
-    words, vague = lead[0], lead.groupdict().get("third")
-    reading = replace(found.reading, days=days, doubtful=False, wording="")
-    if vague and found.reading.days.length <= 366:
-        whole = found.reading.days
-        name = str(whole.start.year) if whole.length >= 365 else whole.length <= 31 and f"{whole.start:%B %Y}"
-        reading = replace(reading, wording=f"{words}{name}" if name else "")
-    return Found(found.start - len(words), found.end, reading)
+    wording = None
+    if third := lead.groupdict().get("third"):
+        # "Early May" has no exact bounds, so it is stored as "early May 2023".
+        name = name_of(found.reading.days)[1]
+        wording = ("in" if third in ("early", "mid", "late") else "at", lead[0] + name) if name else None
+    reading = replace(found.reading, days=days, doubtful=False, wording=wording)
+    return Found(found.start - len(lead[0]), found.end, reading)
 
 
 def _part(whole: Days, lead: re.Match[str]) -> Days:
@@ -151,8 +153,7 @@ def _offset(day: date, lead: re.Match[str]) -> Days | None:
         return days_away(day, amount, unit, direction)
     if not lead["the"]:
         return None
-    far = shifted(day, unit, direction * amount_range(amount)[1])
-    return Days(min(far, day), max(far, day) + timedelta(1))
+    return window(day, amount, unit, direction)
 
 
 def _as_range(left: Found, right: Found, context: Context) -> Found | None:
@@ -164,14 +165,13 @@ def _as_range(left: Found, right: Found, context: Context) -> Found | None:
     if not opening and first.doubtful and (last.doubtful or not first.guessed):
         return None
     start, end = first.days.start, last.days.end
-    # An end that names no year, or no week, takes it from the other.
-    unit = "week" if context.lower[left.start : left.end] in WEEKDAYS else "year"
-    if first.guessed and not last.guessed and unit == "year":
-        start = shifted(start, unit, end.year - start.year)
-        start = start if start < end else shifted(start, unit, -1)
+    # An end that names no year takes it from the other.
+    if first.guessed and not last.guessed:
+        start = shifted(start, "year", end.year - start.year)
+        start = start if start < end else shifted(start, "year", -1)
     elif last.guessed:
-        end = shifted(end - timedelta(1), "year", start.year - last.days.start.year) + timedelta(1)
-        end = end if start < end else shifted(end - timedelta(1), unit, 1) + timedelta(1)
+        final = shifted(end - timedelta(1), "year", start.year - last.days.start.year)
+        end = (final if start <= final else shifted(final, "year", 1)) + timedelta(1)
     if start >= end:
         return None
     relative = last.relative or (first.relative and not first.guessed)

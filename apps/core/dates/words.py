@@ -24,6 +24,7 @@ _AMOUNTS = {"a": (1, 1), "couple": (2, 3), "few": (2, 5), "several": (3, 7)} | {
 
 MONTH = "|".join(sorted(MONTH_NUMBERS, key=len, reverse=True))
 WEEKDAY = "|".join(WEEKDAYS)
+SEASON = "|".join(SEASONS)
 UNIT = "|".join(_UNITS)
 AMOUNT = "[0-9]{1,3}|(?:a )?couple(?: of)?|(?:a )?few|several|a|" + "|".join(_NUMBERS)
 
@@ -34,9 +35,11 @@ TIME_LEADS = _words("in during since until till throughout")
 LOOSE_LEADS = _words("by from before after for of around through to")
 FOLLOWS_A_DATE = _words(
     """i we you he she they it my our his her their its the a an this and or but so when while because as if
-    that at in on to for with from by after before until is was has had will did does 's according morning
+    that at in on to for with from by after before until about again too also instead
+    is was has had will did does 's according morning
     afternoon evening night"""
 )
+ROUGHLY = _words("about around over under than almost nearly roughly approximately least just only some")
 MEASURES = _words("% $ € £ people feet ms px kb mb gb mib kg km m ft mhz rpm usd eur gbp bit byte x percent")
 
 # The kind of each word that can be the heart of a date. A text without one, or a digit, has no date.

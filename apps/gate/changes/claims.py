@@ -32,6 +32,7 @@ class Claim:
     preposition: str = ""  # before the value, unless the frame implies it
     thing: bool = False  # the subject is plainly no person: "the launch"
     named: bool = False  # the value is a proper name
+    qualified: bool = False  # the name has other words beside it: "Rome half the year"
     common: bool = False  # the value is plainly not one: "a flat", "night"
     negated: bool = False
     changed: bool = False  # it says that things used to be different

@@ -80,7 +80,7 @@ def split(text: str) -> Text:
     names = {words[at] for at in range(1, len(words)) if tokens[at] != words[at] and not tokens[at].islower()}
     telling = foreign.TELLING_WORDS.intersection(words)
     english = not telling or all(word.upper() in tokens for word in telling)  # "EST" is a time zone
-    words = _without_idioms(words if english else _in_english(words))
+    words = _without_idioms([".", *(words if english else _in_english(words))])
     # A stemmer is not safe to share between threads, and its cache would keep people's words.
     stems = Stemmer("english", 0).stemWords([BASE_FORMS.get(word, word) for word in words])
     return Text(list(_clauses(words, stems)), names, english)

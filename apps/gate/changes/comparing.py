@@ -2,7 +2,7 @@
 
 from apps.gate.changes.claims import COEXISTS, CONFLICTS, REPLACES, Claim, Relation, Statement
 from apps.gate.changes.meanings import ENDINGS, TASTES
-from apps.gate.changes.rivalry import MIN_SIMILARITY, rivalry
+from apps.gate.changes.rivalry import MIN_SIMILARITY, another_figure, rivalry
 from apps.gate.changes.suspicion import rules_out, suspected
 
 _FADING = 0.92
@@ -50,7 +50,8 @@ def _compare(old: Claim, new: Claim, similarity: float) -> Relation:
     if old.who == new.who and verdict is not REPLACES and (rules_out(old, new) or rules_out(new, old)):
         return CONFLICTS
     if verdict is None:
-        return CONFLICTS if new.changed and suspected(old, new, similarity) else COEXISTS
+        doubt = (new.changed and suspected(old, new, similarity)) or another_figure(old, new, similarity)
+        return CONFLICTS if doubt else COEXISTS
     doubtful = not (old.sure and new.sure) or old.dated or new.dated or old.added
     return CONFLICTS if verdict is REPLACES and doubtful else verdict
 

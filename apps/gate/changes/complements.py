@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from apps.gate.changes.claims import NOTHING, Claim, Stems
 from apps.gate.changes.grammar import DETERMINERS, LIMITING, PREPOSITIONS
-from apps.gate.changes.meanings import ENDINGS, FRAMES, ONE_AT_A_TIME, OPEN_BEGINNINGS
+from apps.gate.changes.meanings import ENDINGS, FRAMES, ONE_AT_A_TIME, OPEN_BEGINNINGS, stem_of
 from apps.gate.changes.nouns import (
     CALENDAR,
     EMPTY_WORDS,
@@ -17,7 +17,8 @@ from apps.gate.changes.nouns import (
 
 _BREAKS = PREPOSITIONS | {"(", "—", "–", ":"}
 _KEPT = LIMITING | {"not", "no"}  # over a preposition that follows at once: "except on Fridays"
-_GRADED = SCALES | CALENDAR | DETERMINERS
+_GRADED = SCALES | CALENDAR | DETERMINERS | EMPTY_WORDS
+_SETTINGS = {"on": stem_of("enabled"), "off": stem_of("disabled")}
 _MAX_ITEMS = 8
 _TIMES = OCCASIONS | WEEKDAYS
 
@@ -30,6 +31,7 @@ class Phrase:
     head: str = ""
     named: bool = False
     common: bool = False
+    lower_case: bool = False  # some word of it is no name
     listed: bool = False
     repeated: bool = False  # "on Mondays"
 
@@ -39,7 +41,9 @@ def phrases_of(words: list[str], stems: list[str], names: set[str]) -> list[Phra
     phrases = [phrase]
     for at, word in enumerate(words):
         stem = stems[at]
-        if word in _BREAKS or (not at and word in ("of", "no")):
+        if word in _SETTINGS and phrase.head and at + 1 == len(words):  # "wants alerts off"
+            phrase.items[-1].add(_SETTINGS[word])
+        elif word in _BREAKS or (not at and word in ("of", "no")):
             if phrase.head or phrase.preposition not in _KEPT:
                 phrase = Phrase(word, [set()])
                 phrases.append(phrase)
@@ -48,7 +52,7 @@ def phrases_of(words: list[str], stems: list[str], names: set[str]) -> list[Phra
             phrase.items.append(set())
         elif word in DETERMINERS and not (at and word == "a" and word in names):  # "vitamin A"
             phrase.common = True
-        elif word[0].isdigit():
+        elif word[0].isdigit() or (word[-1].isdigit() and len(word) > 5):
             # "Ticket 17" and "ticket 18" are two things, not two amounts.
             phrase.items[-1].add(f"#{stem}" if phrase.head and _is_label(words, stems, at, names) else stem)
             phrase.head = stem
@@ -56,6 +60,7 @@ def phrases_of(words: list[str], stems: list[str], names: set[str]) -> list[Phra
             phrase.items[-1].add(stem)
             phrase.head = stem
             phrase.named = phrase.named or word in names
+            phrase.lower_case = phrase.lower_case or word not in names
             if stem in _TIMES:
                 phrase.common, phrase.repeated = True, phrase.repeated or word[-1] == "s"
     phrases = [phrase for phrase in phrases if phrase.head]
@@ -71,7 +76,9 @@ def _is_label(words: list[str], stems: list[str], at: int, names: set[str]) -> b
     if noun in LABELS:
         return True
     stands_alone = at + 1 == len(words) or words[at + 1] in _BREAKS or words[at + 1] == ","
-    plain = word.isdigit() or (len(word) > 5 and word.isalnum() and word[-2:] not in ("am", "pm"))
+    plain = word.isdigit() or (
+        len(word) > 5 and word.replace("-", "", 1).isalnum() and word[-2:] not in ("am", "pm")
+    )
     return stands_alone and plain and noun.isalpha() and noun not in _GRADED and words[at - 1] not in names
 
 
@@ -95,6 +102,8 @@ def fill(claim: Claim, phrases: list[Phrase]) -> list[Claim]:
         claim.current = False  # "stopped for coffee", "left for Rome"
     for phrase in rest:
         _add_detail(claim, phrase)
+    claim.common = claim.common and not (rest and rest[0].named)  # "a village near Ely"
+    claim.qualified = main.named and main.lower_case
     claim.words = claim.value | claim.details
     if not main.listed or claim.frame in ONE_AT_A_TIME:
         claim.sure = claim.sure and not main.listed and (len(main.items) < 2 or claim.frame == "home")

@@ -28,6 +28,8 @@ IDIOMS = rewrites({
         from here on, in future, changed my mind, changed their mind, changed her mind, changed his mind""",
     "not now": "no longer, no more",
     "not": "never, neither",
+    "not mostly": "hardly, barely, rarely, seldom",
+    "not wants": "asked for no",
     "also": """as well, additionally, in addition, sometimes, occasionally, not only, not just, on the side,
         not always, at times, now and then, every now and then, once in a while, plus, moonlighting""",
     "also a": "another, a second, an additional, an extra",
@@ -50,8 +52,9 @@ IDIOMS = rewrites({
     "for": "in favour of, in favor of, when it comes to",
     "and": "as well as, &, nor",
     "because": "due to, because of",
-    "i": "the user, user, this user, the customer, we",
-    "i 's": "the user 's, user 's, the customer 's",
+    "i": "the user, this user, the customer, we",
+    ". i": ". user",
+    "i 's": "the user 's, the customer 's",
     "is": "am, are, 'm, 're",
     "was": "were",
     "has": "have, 've, has got, have got, 've got",
@@ -63,14 +66,20 @@ IDIOMS = rewrites({
     "hates": """can not stand, cannot stand, can not bear, can not handle, can not tolerate, is sick of,
         am sick of, 'm sick of, is tired of, am tired of, 'm tired of, has an aversion to,
         have an aversion to""",
-    "now hates": "has gone off, have gone off, 've gone off, went off, lost interest in, got tired of",
-    "now likes": "grown to like, grown to love, come to like, come to love, came to love",
+    "is now unemployed": """is between jobs, am between jobs, 'm between jobs, was made redundant,
+        been made redundant""",
+    "promoted to": "been made",
+    "now hates": """is fed up with, am fed up with, 'm fed up with, fell out of love with, has gone off,
+        have gone off, 've gone off, went off, lost interest in, got tired of""",
+    "now likes": """grown to like, grown to love, come round to, come around to, came round to,
+        came around to, warmed to, warmed up to, come to like, come to love, came to love""",
     "fond of": "a fan of, a big fan of, a huge fan of, keen on, passionate about, crazy about",
     "quit": """gave up, given up, gave up on, given up on, cut out, dropped out of, stepped down as,
-        stepped down from, came off, let go of, went off of""",
+        stepped down from, came off, let go of, sworn off, fallen out of the habit of,
+        fell out of the habit of, swore off, kicked, packed in, walked away from, went off of""",
     "sold": "got rid of, threw out, threw away, thrown out, gotten rid of, gave away, given away, traded in",
     "started": "took up, taken up",
-    "resumed": "went back to, gone back to, is back to, am back to, 'm back to, got back into",
+    "resumed": "is back to, am back to, 'm back to, got back into, restarted",
     "smokes": "is a smoker, am a smoker, 'm a smoker",
     "not smokes": "is a nonsmoker, am a nonsmoker, 'm a nonsmoker",
     "is now": """is down to, am down to, 'm down to, is up to, am up to, 'm up to, is back, am back, 'm back,
@@ -80,7 +89,7 @@ IDIOMS = rewrites({
     "now is": "qualified as, has qualified as, have qualified as",
     "repaid": "paid off",
     "cancelled": "called off, canceled, backed out of, pulled out of, opted out of, turned off, switched off",
-    "now took": "took over, taken over",
+    "now takes": "took over, taken over",
     "now not plans to": "decided not to, decided against",
     "is held": "takes place, take place, will take place",
     "now has": "picked up",
@@ -91,6 +100,14 @@ IDIOMS = rewrites({
     "parted": "broke up, broken up, split up",
     "favourite": "favorite, fave, preferred, goto",
     "colour": "color",
+    "my": "my own",
+    "her": "her own",
+    "his": "his own",
+    "their": "their own",
+    "its": "its own",
+    "changed to": """went up to, gone up to, went down to, gone down to, brought forward to, put back to,
+        pushed back to, moved up to, moved back to, gone back to, went back to, reverted to, returned to""",
+    "not prefers to": "prefers not to, prefer not to, would rather not, 'd rather not",
     "mother": "mom, mum",
     "father": "dad",
     "kids": "children",
@@ -105,10 +122,15 @@ IDIOMS = rewrites({
     "exercises": "work out, works out, working out",
     "1 a": "once a",
     "1": "one", "2": "two, twice", "3": "three", "4": "four", "5": "five", "6": "six", "7": "seven",
-    "8": "eight", "9": "nine", "10": "ten", "11": "eleven", "12": "twelve",
+    "8": "eight", "9": "nine", "10": "ten", "11": "eleven", "12": "twelve, noon, midday, a dozen",
+    "13": "thirteen", "14": "fourteen", "15": "fifteen", "16": "sixteen", "17": "seventeen", "18": "eighteen",
+    "19": "nineteen", "20": "twenty", "30": "thirty", "40": "forty", "50": "fifty", "60": "sixty",
+    "70": "seventy", "80": "eighty", "90": "ninety", "100": "hundred", "1000": "thousand", "24": "midnight",
+    "1 hour": "an hour", "0:30": "half past, half an", "2nd": "second", "3rd": "third", "4th": "fourth",
+    "5th": "fifth", "6th": "sixth",
 })  # fmt: skip
 
-DETERMINERS = words("a an the my our his her their its your some any this that these those 's all own")
+DETERMINERS = words("a an the my our his her their its your some any this that these those 's all")
 PRONOUNS = words("i he she they it you")
 AUXILIARIES = words("is was has had do does did will would can may should must be been being")
 PREPOSITIONS = words(
@@ -120,6 +142,7 @@ LIMITING = words("for during when while before after every except unless until")
 CONTRASTS = words("but although though however")
 CLAUSE_LINKS = CONTRASTS | words("whereas so which who where because")
 OBJECTS = words("it them him me us")
+POINTERS = words("this that these those here new current")
 PARTICLES = words("up out off down away back")
 STOPS = words(". ! ? ;")
 # In a subject ("my old job") and in a value ("a new job").

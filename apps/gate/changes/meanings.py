@@ -49,16 +49,19 @@ FRAMES = _senses({
     "car": "drive",
     "commute": "commute by, commute on",
     "like": """like, love, enjoy, adore, fond of, interested in, appreciate, !hate, !dislike, !detest,
-        !loathe, !despise""",
+        !loathe, !despise, !dread, !resent""",
     "prefer": "prefer, favour, favor, want",
     "have": "have, own, keep, +buy, +adopt, +get",
     "use": "use, run on, rely on, hosted on, built with, built on, written in, code in, deployed on, !avoid",
+    "support": "support, back, agree with, approve of, !oppose, !disagree with, !disapprove of",
+    "allow": "allow, permit, accept, !forbid, !prohibit, !refuse, !reject",
+    "trust": "trust, !distrust",
     "subscription": "subscribe to, -unsubscribe from",
     "be": """be, +become, +turn, scheduled for, scheduled at, scheduled on, set to, set for, set at, held in,
         held on, held at, planned for, cost, +postponed to, +postponed until, +rescheduled to,
         +rescheduled for, +pushed to, +delayed to, +delayed until, +extended to, +raised to, +increased to,
         +reduced to, +cut to, +lowered to, +bumped to, +slipped to, +grow to, +rise to, +dropped to, +fall to,
-        +shortened to, +updated to, +decreased to, +bring to""",
+        +shortened to, +updated to, +decreased to, +bring to, limited to, capped at, run until, last until""",
     # These say that something began or ended, and leave open what.
     "switch": """+switch to, +switch, +change to, +change, +upgrade to, +downgrade to, +migrate to,
         +convert to, +transfer to, +swap, +replace, +shift to, +transition to, +trade""",
@@ -81,7 +84,7 @@ ENDINGS = {
 ONE_AT_A_TIME = words("home employer role workplace school major partner name origin boss bank car commute")
 TASTES = words("like prefer")
 # What people do with any number of things. Other verbs are suspected of taking one at a time.
-MANY_AT_A_TIME = words("like have use be") | stems(
+MANY_AT_A_TIME = words("like have use be allow support trust") | stems(
     """speak play eat drink learn study read watch listen visit know follow cook write teach collect volunteer
     meet take make travel need help mentor sell buy wear practise practice include contain accept offer
     work"""
@@ -121,5 +124,13 @@ EVENTS = (TURNING | {verb for (verb, _), sense in FRAMES.items() if sense.effect
 STATUSES = stems("married divorced engaged separated retired")
 # "Is living in" is as firm as "lives in"; "is eating" may be only for the moment.
 LASTING = stems("live work use learn study take date")
+OPENINGS = stems("start begin open depart leave")
 OBTAINING = stems("have start get take accept land begin find")
+# "Finds meetings useless" is "dislikes meetings".
+JUDGING = stems("find think consider")
+PRAISE = stems("great good wonderful fun enjoyable relaxing delicious useful helpful brilliant exciting")
+BLAME = stems(
+    """awful terrible bad unbearable boring annoying miserable useless disgusting stressful distracting
+    tedious"""
+)
 VERBS |= TURNING

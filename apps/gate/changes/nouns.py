@@ -20,7 +20,7 @@ NOUN_FRAMES = {
     }.items()
     for noun in nouns.split()
 }
-EMPLOYMENT = stems("job role position career")
+EMPLOYMENT = stems("job role position post career")
 # Things of which a person or project has one.
 ATTRIBUTES = frozenset(NOUN_FRAMES) | stems(
     """favourite best main primary default address email phone number timezone birthday age deadline budget
@@ -37,7 +37,7 @@ LABELS = stems(
 )
 # A number after one of these is a value that can change.
 SCALES = stems(
-    "version size level grade age room floor gate python node java postgres windows due roughly least"
+    "version size level grade age room floor gate python node java postgres windows due roughly least past"
 )
 OCCASIONS = stems(
     """morning afternoon evening night weekend weekday breakfast lunch dinner summer winter spring autumn work
@@ -107,7 +107,6 @@ _EXCLUSIVE = {
     "level": "beginner/novice intermediate advanced/expert/fluent",
     "rank": "junior senior",
     "switch": "enabled disabled",
-    "worth": "good/great/useful/helpful/fun bad/terrible/useless/unhelpful/boring",
     "ease": "easy/simple hard/difficult/complex",
     "pace": "fast/quick slow",
     "access": "public private",
@@ -144,6 +143,7 @@ _COMBINABLE = {
     "heat": "hot/warm cold/iced/cool",
     "spice": "spicy mild",
     "layout": "bullet/list paragraph/prose table",
+    "cabin": "economy business",
     "payment": "cash card paypal",
 }
 OPTIONS = _options(_COMBINABLE | _EXCLUSIVE)

@@ -5,13 +5,25 @@ from dataclasses import replace
 from apps.gate.changes.claims import NOTHING, Claim, Statement
 from apps.gate.changes.clauses import Clause, split
 from apps.gate.changes.complements import Phrase, fill, phrases_of
-from apps.gate.changes.grammar import CONTRASTS, DETERMINERS, FORMER, OBJECTS, PARTICLES, PRONOUNS, RECENT
+from apps.gate.changes.grammar import (
+    CONTRASTS,
+    DETERMINERS,
+    FORMER,
+    OBJECTS,
+    PARTICLES,
+    POINTERS,
+    PRONOUNS,
+    RECENT,
+)
 from apps.gate.changes.meanings import (
+    BLAME,
     ENDINGS,
     FRAMES,
     INTENDING,
+    JUDGING,
     LASTING,
     OBTAINING,
+    PRAISE,
     REPORTING,
     TURNING,
     Sense,
@@ -78,6 +90,8 @@ def _claims(clause: Clause, names: set[str], previous: Claim | None) -> list[Cla
     _apply_verb(claim, group, sense)
     if clause.markers:
         _apply_markers(claim, clause.markers, group)
+    if group.negated and group.past and "since" in rest:
+        claim.current, claim.changed, claim.sure = True, True, False  # "has not climbed since the injury"
     if verb_at is None and not claim.changed:
         claim.sure = False
     if rest and _is_unclear(clause, rest, claim):
@@ -97,6 +111,7 @@ def _is_unclear(clause: Clause, rest: list[str], claim: Claim) -> bool:
     return (
         (clause.words[0] == "i" and not _SOMEONES.isdisjoint(rest))
         or (rest[0] in ("a", "an") and claim.frame in ENDINGS)
+        or (claim.negated and not POINTERS.isdisjoint(rest))
         or rest[0] in OBJECTS
         or (rest[0] in PARTICLES and claim.frame not in ("be", "move"))
     )
@@ -150,6 +165,10 @@ def _sense(claim: Claim, group: VerbGroup, phrases: list[Phrase]) -> Sense:
         and (phrases[0].head in OPTIONS or phrases[0].head in TOPICS)
     ):
         return Sense("be", "+")  # "went vegan"
+    if verb in JUDGING and has_object and (phrases[0].head in PRAISE or phrases[0].head in BLAME):
+        claim.sure = False
+        phrases[0].stems -= {phrases[0].head, "be"}
+        return Sense("like", "!" if phrases[0].head in BLAME else "")
     return FRAMES.get((verb, "")) or Sense(verb)
 
 

@@ -2,15 +2,14 @@
 
 from typing import NamedTuple
 
-from apps.gate.changes.claims import COEXISTS, CONFLICTS, REPLACES, Claim, Relation, Stems
-from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPEN_BEGINNINGS, TASTES
+from apps.gate.changes.claims import COEXISTS, CONFLICTS, NOTHING, REPLACES, Claim, Relation, Stems
+from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPEN_BEGINNINGS, OPENINGS, TASTES
 from apps.gate.changes.nouns import (
     ATTRIBUTES,
     EXCLUSIVE_KINDS,
     OPTIONS,
     PEOPLE,
     REGIONS,
-    ROLES_OF_OTHERS,
     SIDELINES,
 )
 
@@ -19,7 +18,7 @@ MIN_SIMILARITY = 0.15
 RELATED = 0.35
 ALIKE = 0.45
 CLOSE = 0.6
-_VERY_CLOSE = 0.75
+_VERY_CLOSE = 0.72
 
 _TIME_KINDS = frozenset({"number", "weekday", "month"})
 
@@ -50,7 +49,8 @@ def rivalry(old: Claim, new: Claim, similarity: float) -> Relation | None:
     if _on_other_occasions(old, new, differ):
         return None if new.changed and not (old.details and new.details) else COEXISTS
     if frame == "like" and not new.changed:
-        opposed = differ.kinds & EXCLUSIVE_KINDS - _TIME_KINDS
+        # People like many years and numbers, but one temperature for the thermostat.
+        opposed = differ.kinds & EXCLUSIVE_KINDS - (NOTHING if old.value == new.value else _TIME_KINDS)
         return CONFLICTS if opposed and (differ.exact or similarity >= CLOSE) else COEXISTS
     single = frame == "prefer" or (frame == "be" and not ATTRIBUTES.isdisjoint(old.who))
     if differ.kinds and differ.exact:
@@ -72,6 +72,29 @@ def rivalry(old: Claim, new: Claim, similarity: float) -> Relation | None:
         if old.named == new.named or "favourit" in old.who:
             return CONFLICTS
     return CONFLICTS if _looks_exclusive(frame, old, new, differ, similarity) else None
+
+
+def another_figure(old: Claim, new: Claim, similarity: float) -> bool:
+    """Nearly the same sentence with another number or date, whatever its grammar.
+
+    "The lease ends in April", "the lease runs until October"; "max upload size is 10 MB", "uploads are
+    limited to 50 MB".
+    """
+    if similarity < _VERY_CLOSE or old.negated or new.negated or "like" in (old.frame, new.frame):
+        return False
+    if new.began and new.frame == "have":
+        return False
+    if (old.verb in OPENINGS) != (new.verb in OPENINGS) and "be" not in (old.verb, new.verb):
+        return False  # "starts in May", "ends in July"
+    before, after = old.who | old.words, new.who | new.words
+    kinds, others = _options(before - after), _options(after - before)
+    if not (old.who <= after or new.who < old.who or old.who & new.words) or not PEOPLE.isdisjoint(
+        before ^ after
+    ):
+        return False
+    # A word of its own on each side, or a longer subject, makes them two matters.
+    two_matters = ("" in kinds and "" in others) or bool(new.who - old.who - before - {old.verb})
+    return not two_matters and not _TIME_KINDS.isdisjoint(contrast(before - after, after - before).kinds)
 
 
 def _rejects(old: Claim, new: Claim) -> bool:
@@ -126,7 +149,7 @@ def _one_at_a_time(frame: str, old: Claim, new: Claim, similarity: float) -> Rel
         return CONFLICTS if new.changed else COEXISTS
     # "Is now a volunteer firefighter" is no change of job.
     alike = (old.named and new.named) or (frame == "role" and SIDELINES.isdisjoint(new.value))
-    plain = new.changed and alike and old.details == new.details
+    plain = new.changed and alike and not new.qualified and old.details == new.details
     return REPLACES if plain and frame != "origin" else CONFLICTS
 
 
@@ -144,7 +167,7 @@ def _looks_exclusive(frame: str, old: Claim, new: Claim, differ: Contrast, simil
     if old.who and frame == "be":
         comparable = old.preposition == new.preposition or new.verb != "be"
         by_name = both_named and (
-            old.thing or bool(old.preposition) or not ROLES_OF_OTHERS.isdisjoint(old.who - PEOPLE)
+            old.thing or bool(old.preposition) or (PEOPLE.isdisjoint(old.who) and similarity >= CLOSE)
         )
         if by_name or (differ.kinds and (comparable or differ.kinds != {"number"})):
             return True
@@ -152,9 +175,11 @@ def _looks_exclusive(frame: str, old: Claim, new: Claim, differ: Contrast, simil
         short = len(old.value) <= 3 and len(new.value) <= 3
         if differ.kinds:
             return similarity >= (RELATED if short else CLOSE)
-        return short and (similarity >= CLOSE or (bool(old.scope) and similarity >= ALIKE))
+        return short and (similarity >= CLOSE or (bool(old.words & new.words) and similarity >= ALIKE))
     if similarity < ALIKE or frame == "like":
         return False
+    if frame == "be" and _opposite_attitudes(old, new, differ, similarity):
+        return True
     if differ.kinds & EXCLUSIVE_KINDS - _TIME_KINDS or not ATTRIBUTES.isdisjoint(old.words & new.words):
         return True
     if "number" in differ.kinds and frame != "have" and old.words & new.words and similarity >= CLOSE:
@@ -165,6 +190,13 @@ def _looks_exclusive(frame: str, old: Claim, new: Claim, differ: Contrast, simil
         if (both_named and len(old.words | new.words) <= 6) or (minimal and similarity >= _VERY_CLOSE):
             return True
     return frame == "use" and (both_named or bool(differ.kinds)) and bool(old.details or old.who)
+
+
+def _opposite_attitudes(old: Claim, new: Claim, differ: Contrast, similarity: float) -> bool:
+    """ "Is optimistic about it", "is pessimistic about it"; "is a Mac user", "is a Windows user"."""
+    if differ.kinds and differ.exact:
+        return bool(old.words & new.words) and old.details == new.details
+    return bool(old.details) and old.details == new.details and similarity >= _VERY_CLOSE
 
 
 def contrast(gone: Stems, come: Stems) -> Contrast:

@@ -52,7 +52,7 @@ def rules_out(claim: Claim, other: Claim) -> bool:
     excluded = RULED_OUT.get((claim.head, claim.negated))
     if not excluded or other.negated or other.intended or claim.frame in TASTES or claim.details:
         return False
-    plain = other.frame in ("have", "eat", "drink") and not other.scope
+    plain = other.frame in ("have", "eat", "drink") and not other.scope and len(other.value) == 1
     return other.frame in excluded or (plain and other.head in excluded)
 
 

@@ -10,7 +10,7 @@ from apps.gate.changes.nouns import LABELS
 _COPULAS = frozenset({"is", "was", "be", "been", "being", ":", "'s"})
 _MODALS = frozenset({"will", "would", "may", "should", "must"})
 _BEFORE_NOUNS = DETERMINERS | PREPOSITIONS | RECENT
-_FINITE = AUXILIARIES | {":"}
+_FINITE = AUXILIARIES - {"be", "been", "being"} | {":"}
 _SUBJECT_REACH = 6
 
 
@@ -97,6 +97,8 @@ def read_verb(clause: Clause, start: int | None) -> VerbGroup:
         elif stem in INTENDING and (after in ("to", "about", "of", "on") or after.endswith("ing")):
             group.intended, copula = True, False
             group.end += not after.endswith("ing")
+        elif stem == "go" and after.endswith("ing") and not copula:  # "goes climbing"
+            group.past = group.past or is_past(word)
         elif aspect := _aspect(stem, after):
             # "Has not stopped", "is starting" and "stops" report no change that has happened.
             done = not group.negated and (is_past(word) or not group.end)
