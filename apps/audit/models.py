@@ -24,6 +24,11 @@ class Event(models.Model):
         indexes = [
             models.Index(fields=["tenant_id", "at"], name="event_by_tenant"),
             models.Index(fields=["subject_id", "at"], name="event_by_subject"),
+            models.Index(
+                fields=["tenant_id", "at"],
+                condition=models.Q(action__in=["case.approved", "case.rejected"]),
+                name="event_decisions",
+            ),
         ]
 
 
