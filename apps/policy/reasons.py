@@ -30,6 +30,11 @@ _SENTENCES = {
 }
 
 
+def is_reason_code(word: str) -> bool:
+    """A category's slug also serves as a reason code, so a new category may not take one of these."""
+    return word in _SENTENCES or word.removeprefix("possibly_") in _TOPICS
+
+
 def explain(reason: str) -> str:
     if reason in _SENTENCES:
         return str(_SENTENCES[reason])

@@ -90,28 +90,25 @@ def revoke_memories(actor: Actor, memory_ids: Collection[UUID], reason: EndReaso
 
     Gives the ids of those that had not been revoked already.
     """
-    revoked = sql.rows(
-        """
+    # The grace period runs from the expiry, however late the sweep notices it.
+    ended = "least(memory.expires_at, %(now)s)"
+    revoked_ids = events.record_each(
+        actor,
+        "memory.expired" if reason is EndReason.EXPIRED else "memory.revoked",
+        "SELECT subject_id, id, jsonb_build_object('category', category, 'reason', end_reason) FROM changed",
+        {"ids": list(memory_ids), "reason": reason.value, "now": timezone.now(), "tenant": actor.tenant_id},
+        changes=f"""
         UPDATE records_memory AS memory
-        SET status = 'revoked', awaiting = '', answer_by = NULL, end_reason = %(reason)s, ended_at = %(now)s,
-            purge_at = %(now)s + make_interval(days => category.grace_days),
+        SET status = 'revoked', awaiting = '', answer_by = NULL, end_reason = %(reason)s, ended_at = {ended},
+            purge_at = {ended} + make_interval(days => category.grace_days),
             embedding = NULL, embedded_by = 0, terms = ''
         FROM policy_category AS category
         WHERE memory.id = ANY(%(ids)s) AND memory.status <> 'revoked'
           AND category.tenant_id = %(tenant)s AND category.slug = memory.category
-        RETURNING memory.id, memory.subject_id, memory.category
+        RETURNING memory.id, memory.subject_id, memory.category, memory.end_reason
         """,
-        {"ids": list(memory_ids), "reason": reason.value, "now": timezone.now(), "tenant": actor.tenant_id},
     )
-    revoked_ids = [memory_id for memory_id, _, _ in revoked]
     _drop_conflicts(revoked_ids)
-    action = "memory.expired" if reason is EndReason.EXPIRED else "memory.revoked"
-    events.store(
-        [
-            events.event(actor, action, subject_id, memory_id, category=category, reason=reason)
-            for memory_id, subject_id, category in revoked
-        ]
-    )
     return revoked_ids
 
 

@@ -1,6 +1,7 @@
 """Brings stored expiry dates in line with the policy and with subjects' own limits."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
@@ -10,18 +11,42 @@ from apps.core import sql
 _LIFETIME = "make_interval(days => least(category.lifetime_days, subject.max_lifetime_days))"
 
 
-def apply_lifetimes(subject_ids: Collection[UUID]) -> None:
-    """What has already expired stays expired. The caller holds the subjects' locks."""
-    for table, category, expiry in (
-        ("records_memory", "kept.category", f"least(kept.requested_expiry, kept.renewed_at + {_LIFETIME})"),
-        ("records_turn", "'conversation'", f"kept.created_at + {_LIFETIME}"),
-    ):
+class Aging(NamedTuple):
+    """A table whose rows expire, as SQL in which the row is called `kept`."""
+
+    table: str
+    category: str
+    unexpired: str
+    expiry: str  # never in the past: the grace period runs from the expiry, and must not be used up already
+
+
+AGING = (
+    Aging(
+        "records_memory",
+        "kept.category",
+        "kept.expires_at > %(now)s AND kept.purge_at IS NULL",
+        f"greatest(%(now)s, least(kept.requested_expiry, kept.renewed_at + {_LIFETIME}))",
+    ),
+    Aging(
+        "records_turn",
+        "'conversation'",
+        "kept.expires_at > %(now)s",
+        f"greatest(%(now)s, kept.created_at + {_LIFETIME})",
+    ),
+)
+
+
+def apply_lifetimes(subject_ids: Collection[UUID]) -> int:
+    """Counts the rows that change. What has expired stays expired. The caller holds the subjects' locks."""
+    return sum(
         sql.run(
             f"""
-            UPDATE {table} AS kept SET expires_at = {expiry}
+            UPDATE {aging.table} AS kept SET expires_at = {aging.expiry}
             FROM accounts_subject AS subject JOIN policy_category AS category USING (tenant_id)
-            WHERE kept.subject_id = ANY(%s) AND subject.id = kept.subject_id AND category.slug = {category}
-              AND kept.expires_at > %s AND kept.expires_at <> {expiry}
+            WHERE kept.subject_id = ANY(%(ids)s) AND subject.id = kept.subject_id
+              AND category.slug = {aging.category} AND {aging.unexpired} AND kept.expires_at <> {aging.expiry}
             """,
-            [list(subject_ids), timezone.now()],
-        )
+            {"ids": list(subject_ids), "now": timezone.now()},
+        ).rowcount
+        for aging in AGING
+    )

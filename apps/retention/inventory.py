@@ -2,6 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.inventory import Holding, OnErasure
 from apps.retention import models
+from apps.retention.framework_inventory import FRAMEWORK_HOLDINGS
 
 HOLDINGS = (
     Holding(
@@ -17,7 +18,7 @@ HOLDINGS = (
         store="sweep_runs",
         model=models.SweepRun,
         what=_("When the sweep ran, and how many rows it handled"),
-        retention=_("Two years; a day for a run that found nothing to do"),
+        retention=_("Two years; of the runs that found nothing to do, only the latest"),
         access=_("Admins and privacy officers"),
         deletion_owner=_("The sweep"),
     ),
@@ -29,4 +30,5 @@ HOLDINGS = (
         access=_("Admins and privacy officers"),
         deletion_owner=_("The sweep"),
     ),
+    *FRAMEWORK_HOLDINGS,
 )

@@ -41,15 +41,26 @@ class Receipt(TenantRow):
 class SweepRun(TenantRow):
     """What one sweep did for one tenant. Each batch adds its counts in the transaction that does the work."""
 
+    class Outcome(models.TextChoices):
+        DONE = "done", _("Done")
+        OUT_OF_TIME = "out_of_time", _("Left to the next run")
+        FAILED = "failed", _("Failed")
+
     started_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)  # unset while it runs, and after a crash
     by_hand = models.BooleanField(default=False)
-    failed = models.BooleanField(default=False)
+    outcome = models.TextField(choices=Outcome, blank=True)
     counts = models.JSONField(default=dict)
 
     class Meta:
         constraints = [isolated_by_tenant()]
-        indexes = [models.Index(fields=["tenant", "started_at"], name="run_by_time")]
+        indexes = [
+            models.Index(fields=["tenant", "started_at"], name="run_by_time"),
+            models.Index(
+                fields=["tenant", "finished_at"], condition=models.Q(outcome="done"), name="run_done"
+            ),
+            models.Index(fields=["tenant"], condition=models.Q(counts={}, by_hand=False), name="run_idle"),
+        ]
 
 
 class PolicyChange(TenantRow):
@@ -57,6 +68,19 @@ class PolicyChange(TenantRow):
 
     category = models.TextField()
     reached = models.UUIDField(null=True)
+    due_at = models.DateTimeField(default=timezone.now)
+    second_pass = models.BooleanField(default=False)
 
     class Meta:
         constraints = [isolated_by_tenant()]
+
+
+class CacheEntry(models.Model):
+    """The table of Django's database cache, which has no model of its own to list in the inventory."""
+
+    cache_key = models.CharField(primary_key=True, max_length=255)
+    expires = models.DateTimeField()
+
+    class Meta:
+        managed = False
+        db_table = "django_cache"
