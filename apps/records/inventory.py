@@ -85,4 +85,12 @@ HOLDINGS = (
         deletion_owner=_("The gate"),
         on_erasure=OnErasure.UNLINKED,
     ),
+    Holding(
+        store="embedding_model",
+        model=models.EmbeddingModel,
+        what=_("Which embedding model is in use"),
+        retention=_("As long as the service runs"),
+        access=_("The operator"),
+        deletion_owner=_("The operator"),
+    ),
 )

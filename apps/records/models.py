@@ -9,6 +9,7 @@ from pgvector.django import HalfVectorField
 from apps.accounts.models import SubjectRow
 from apps.core.embedding import Vectors
 from apps.core.isolation import isolated_by_subject
+from apps.records.passages import REMOVED, says_something
 
 SEARCH_DATA = ("embedding", "terms")
 Row = TypeVar("Row", bound=models.Model)
@@ -64,8 +65,9 @@ class WithoutSearchData(models.Manager[Row]):
 
 
 class Searchable(models.Model):
-    """What `search_data.describe` derives from a row's text."""
+    """A text, and what `search_data.describe` derives from it."""
 
+    content = models.TextField()
     embedding = HalfVectorField(null=True)
     embedded_by = models.IntegerField(default=0)  # which model; vectors of two models are never compared
     terms = models.BinaryField(default=bytes)
@@ -79,6 +81,10 @@ class Searchable(models.Model):
         abstract = True
 
     @property
+    def searched_text(self) -> str:
+        return self.content
+
+    @property
     def vector(self) -> Vectors:
         return np.asarray(self.embedding, np.float32)
 
@@ -87,7 +93,6 @@ class Memory(SubjectRow, Searchable):
     """A fact, or a line of a summary. An earlier version is a row of its own, with status `superseded`."""
 
     layer = models.TextField(choices=Layer, default=Layer.MEMORIES)
-    content = models.TextField()
     gist = models.BinaryField()
     category = models.TextField()
     key = models.TextField(blank=True)
@@ -228,7 +233,6 @@ class Turn(SubjectRow, Searchable):
     relayed = models.BooleanField(default=False)  # a subject token sent it, so its role is only a claim
     speaker = models.TextField(blank=True)
     scope = models.TextField(blank=True)
-    content = models.TextField()
     digest = models.BinaryField(default=bytes)  # of the turn as it was sent; its tombstone
     frame = models.TextField(choices=Frame, blank=True)
     awaits_extraction = models.BooleanField(default=False)
@@ -249,6 +253,14 @@ class Turn(SubjectRow, Searchable):
             models.Index(fields=["tenant", "expires_at"], name="turn_expiry"),
         ]
 
+    @property
+    def searched_text(self) -> str:
+        """Empty for a turn that has no words left."""
+        if not says_something(self.content):
+            return ""
+        content = self.content.replace(REMOVED, " ")
+        return f"{self.speaker}: {content}" if self.speaker else content
+
 
 class Citation(SubjectRow):
     """What a memory rests on: the characters from `start` to `end` of a turn, or another memory."""
@@ -262,3 +274,10 @@ class Citation(SubjectRow):
     class Meta:
         constraints = [isolated_by_subject()]
         indexes = [models.Index(fields=["subject"], name="citation_by_subject")]
+
+
+class EmbeddingModel(models.Model):
+    """One row: the model in use, and whether every stored vector is by it yet."""
+
+    number = models.IntegerField()
+    complete = models.BooleanField()

@@ -3,11 +3,12 @@
 from datetime import datetime
 
 import numpy as np
+from django.conf import settings
 
 from apps.accounts.models import Subject, Tenant
 from apps.accounts.subjects import keyed_digest
 from apps.core.dates import periods_in
-from apps.core.embedding import Vectors, embedder
+from apps.core.embedding import Vectors
 from apps.core.terms import gist, search_terms, term_number, whole_text_number
 from apps.records.models import Searchable
 
@@ -16,7 +17,7 @@ SEARCH_FIELDS = ("embedding", "embedded_by", "terms", "mentions_from", "mentions
 
 
 def model_number() -> int:
-    return term_number(embedder().name) >> 1
+    return term_number(settings.EMBEDDING_MODEL) >> 1
 
 
 def describe(row: Searchable, text: str, vector: Vectors, observed_at: datetime) -> None:

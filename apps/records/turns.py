@@ -14,7 +14,6 @@ from apps.core import sql
 from apps.core.embedding import embed
 from apps.core.scope import tenant_scope
 from apps.records.models import Standing, Turn
-from apps.records.passages import REMOVED, says_something
 from apps.records.search_data import describe
 from apps.records.tombstones import bury
 
@@ -26,19 +25,11 @@ def turn_digest(tenant: Tenant, subject: Subject, conversation: str, outside_id:
     return keyed_digest(tenant, subject.digest, "turn", conversation, outside_id, content)
 
 
-def searched_text(turn: Turn) -> str:
-    """Empty for a turn that has no words left."""
-    if not says_something(turn.content):
-        return ""
-    content = turn.content.replace(REMOVED, " ")
-    return f"{turn.speaker}: {content}" if turn.speaker else content
-
-
 def describe_turns(turns: Sequence[Turn]) -> None:
     for turn in turns:
         turn.embedding, turn.embedded_by, turn.terms = None, 0, b""
         turn.mentions_from = turn.mentions_until = None
-    worded = [(turn, text) for turn in turns if (text := searched_text(turn))]
+    worded = [(turn, text) for turn in turns if (text := turn.searched_text)]
     if worded:
         for (turn, text), vector in zip(worded, embed([text for _, text in worded]), strict=True):
             describe(turn, text, vector, turn.observed_at)

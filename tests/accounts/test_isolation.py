@@ -7,10 +7,10 @@ from apps.accounts.models import SetupLink, Subject, Tenant, User
 from apps.accounts.subjects import reading_subject
 from apps.audit.models import Event
 from apps.core.scope import system_scope, tenant_scope
-from apps.records.models import Memory
+from apps.records.models import EmbeddingModel, Memory
 
 # Tables that belong to the installation and to no tenant. Think twice before adding one.
-SHARED_BY_ALL_TENANTS = {User, SetupLink}
+SHARED_BY_ALL_TENANTS = {User, SetupLink, EmbeddingModel}
 
 
 def contents():

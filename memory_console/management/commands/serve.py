@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand
 from django.db import connections
 
 from apps.accounts.setup import issue_setup_token
+from apps.records.reembedding import is_unfinished, rows_left
 from memory_console.database import ready_database
 from memory_console.serving.address import Address
 from memory_console.serving.supervisor import exit_on_signal, fetch_model, running_children, supervise
@@ -50,6 +51,11 @@ class Command(BaseCommand):
         lines = [f"Memory Console is running at {url} (data in {settings.DATA_DIR}). Ctrl-C stops it."]
         if address.is_wildcard and not settings.PUBLIC_URL:
             lines.append("To open its pages from another machine, set MEMORY_CONSOLE_URL to their address.")
+        if is_unfinished():
+            lines.append(
+                f"The embedding model has changed: {rows_left():,} rows are being embedded again in the"
+                " background, and only their words find them until then. The `reembed` command hurries this."
+            )
         if token := issue_setup_token():
             lines.append(f"Create the first admin with this one-time link: {url}/setup/{token}/")
         self.stdout.write("\n".join(lines))
