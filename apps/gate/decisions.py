@@ -90,6 +90,14 @@ def reject_all(actor: Actor, versions: Mapping[UUID, int], reason: Reason) -> di
     return left
 
 
+def dismiss(actor: Actor, case_id: UUID) -> None:
+    """Closes a case that the subject has settled in the meantime."""
+    with open_case(actor, case_id, lock=True) as held:
+        if not read_again(actor, held).is_moot:
+            raise Stale(_("This case still needs a decision."))
+        _withdraw(actor, held)
+
+
 def _decide(
     actor: Actor, case_id: UUID, version: int, apply: Callable[[Held, Reading], None], *, approving: bool
 ) -> Case:
@@ -103,9 +111,13 @@ def _decide(
             held.case.memory = Memory.objects.get(id=held.memory.id)
             return held.case
         if reading.is_moot:
-            revoke_memories(actor, [held.memory.id], EndReason.WITHDRAWN)
-            close_cases(actor, [held.memory.id], CaseStatus.WITHDRAWN)
+            _withdraw(actor, held)
     raise obstacle  # after the commit, so that a moot case leaves the queue
+
+
+def _withdraw(actor: Actor, held: Held) -> None:
+    revoke_memories(actor, [held.memory.id], EndReason.WITHDRAWN)
+    close_cases(actor, [held.memory.id], CaseStatus.WITHDRAWN)
 
 
 def _let_in(held: Held, reading: Reading) -> None:

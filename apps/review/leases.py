@@ -8,18 +8,18 @@ from django.utils import timezone
 
 from apps.accounts.actors import Actor, Can
 from apps.core.scope import tenant_scope
-from apps.review.access import leased, open_case
+from apps.review.access import leased, open_case, require_turn
 from apps.review.models import Case
 from apps.review.queue import Filters, note_views, queue_for, update_unlocked, waiting, with_person
 
 LEASE = timedelta(minutes=3)
 
 
-def take_lease(actor: Actor, case_id: UUID) -> Case:
-    """Takes the lease, or renews it."""
+def renew_lease(actor: Actor, case_id: UUID, version: int) -> None:
+    """Refuses, with the reason, as soon as a decision on this version would be refused."""
     with open_case(actor, case_id) as held:
-        _lease(actor, held.case)
-        return held.case
+        require_turn(actor, held.case, version)
+        lease(actor, held.case)
 
 
 def lease_next(actor: Actor, filters: Filters, *, even_skipped: bool = False) -> UUID | None:
@@ -38,7 +38,7 @@ def lease_next(actor: Actor, filters: Filters, *, even_skipped: bool = False) ->
         if case is None and even_skipped:
             case = cases.first()
         if case:
-            _lease(actor, case)
+            lease(actor, case)
         return case.id if case else None
 
 
@@ -61,7 +61,7 @@ def _free_for(actor: Actor, cases: QuerySet[Case]) -> QuerySet[Case]:
     return cases.filter(Q(leased_to=None) | Q(leased_to=actor.person) | Q(leased_until__lte=timezone.now()))
 
 
-def _lease(actor: Actor, case: Case) -> None:
+def lease(actor: Actor, case: Case) -> None:
     row = _free_for(actor, waiting(actor.tenant_id).filter(id=case.id))
     if not row.update(leased_to=actor.person, leased_until=timezone.now() + LEASE):
         raise leased()

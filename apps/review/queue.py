@@ -1,6 +1,6 @@
 """The cases that wait for a decision: the riskiest first, then the oldest."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Annotated
@@ -73,10 +73,16 @@ def list_cases(
     with tenant_scope(actor.tenant_id):
         cases = queue_for(actor, filters)
         found = list((_after(cases, cursor, limit + 1) if cursor else cases)[: limit + 1])
-        return shown(actor, found[:limit]), _cursor_of(found[limit - 1]) if found[limit:] else None
+        return _shown(actor, found[:limit]), _cursor_of(found[limit - 1]) if found[limit:] else None
 
 
-def shown(actor: Actor, cases: Sequence[Case]) -> list[Case]:
+def pick_cases(actor: Actor, case_ids: Collection[UUID]) -> list[Case]:
+    """Those of the cases that are still in the actor's queue, with their memories."""
+    with tenant_scope(actor.tenant_id):
+        return _shown(actor, list(queue_for(actor, Filters()).filter(id__in=case_ids)))
+
+
+def _shown(actor: Actor, cases: Sequence[Case]) -> list[Case]:
     """Gives cases their memories. The first time that a person sees each is logged, for its subject."""
     memories = Memory.objects.in_bulk([case.memory_id for case in cases])
     present = [case for case in cases if case.memory_id in memories]

@@ -1,5 +1,13 @@
 """Holds writes, and decides them through the API."""
 
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from threading import Barrier
+
+import time_machine
+from django.db import connection
+from django.utils import timezone
+
 from tests.support.cast import App
 
 ASTHMA = "I have asthma and use an inhaler"
@@ -37,3 +45,34 @@ class Desk(App):
     def refusal(self, case, decision="approve", **fields):
         response = self.send(case, decision, **fields)
         return response.status_code, response.json().get("code")
+
+
+def case_path(case, rest=""):
+    return f"queue/{case['id']}/{rest}"
+
+
+def take_step(staff, case, step, **fields):
+    body = {"step": step, "version": case["version"], **fields}
+    return staff.client.post(staff.path(case_path(case)), body)
+
+
+def screen_of(staff, rest):
+    return staff.client.get(staff.path(rest)).content.decode()
+
+
+def later(**span):
+    return time_machine.travel(timezone.now() + timedelta(**span))
+
+
+def at_once(*calls):
+    barrier = Barrier(len(calls))
+
+    def run(call):
+        barrier.wait()
+        try:
+            return call()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
