@@ -159,9 +159,30 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = True
-MFA_ADAPTER = "apps.accounts.sign_in.adapters.MfaAdapter"
+MFA_ADAPTER = "apps.accounts.sign_in.second_factors.MfaAdapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Memory Console"
+
+OIDC_ISSUER = env.str("MEMORY_CONSOLE_OIDC_ISSUER", "").rstrip("/")
+SOCIALACCOUNT_ADAPTER = "apps.accounts.sign_in.provider.ProviderAdapter"
+_provider_origins: list[str] = []
+if OIDC_ISSUER:
+    _issuer = urlsplit(OIDC_ISSUER)
+    if _issuer.scheme != "https" and not OIDC_ISSUER.startswith(("http://localhost:", "http://127.0.0.1:")):
+        raise StartupError("MEMORY_CONSOLE_OIDC_ISSUER must be an https address.")
+    _provider = {
+        "provider_id": "sso",
+        "name": env.str("MEMORY_CONSOLE_OIDC_NAME", "single sign-on"),
+        "client_id": os.environ.get("MEMORY_CONSOLE_OIDC_CLIENT_ID"),
+        "secret": os.environ.get("MEMORY_CONSOLE_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": OIDC_ISSUER, "oauth_pkce_enabled": True},
+    }
+    if not _provider["client_id"] or not _provider["secret"]:
+        raise StartupError("Set MEMORY_CONSOLE_OIDC_CLIENT_ID and MEMORY_CONSOLE_OIDC_CLIENT_SECRET as well.")
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+    # Browsers apply form-action to every redirect that follows a form.
+    _provider_origins = [f"{_issuer.scheme}://{_issuer.netloc}"]
+    _provider_origins += env.list("MEMORY_CONSOLE_OIDC_ORIGINS", default=[])
 
 EMAIL_URL = os.environ.get("MEMORY_CONSOLE_EMAIL_URL", "")
 if EMAIL_URL:
@@ -253,7 +274,7 @@ CONTENT_SECURITY_POLICY = {
         "img-src": [SELF, "data:"],
         "object-src": [NONE],
         "base-uri": [NONE],
-        "form-action": [SELF],
+        "form-action": [SELF, *_provider_origins],
         "frame-ancestors": [NONE],
     }
 }

@@ -77,9 +77,9 @@ class Actor:
 
 
 def as_api_key(tenant: Tenant, key: ApiKey) -> Actor:
-    rights = _granted(key.permissions)
+    person = key.created_by_id or key.original_id or key.id
     return Actor(
-        tenant, ActorKind.API_KEY, key.id, rights, api_key_id=key.id, person=key.created_by_id or key.id
+        tenant, ActorKind.API_KEY, key.id, _granted(key.permissions), api_key_id=key.id, person=person
     )
 
 

@@ -58,6 +58,7 @@ HOLDINGS = (
             ("tenants", models.Tenant, _("Tenants and their settings")),
             ("staff", models.User, _("Staff members' email addresses and password hashes")),
             ("memberships", models.Membership, _("Staff members' roles")),
+            ("invitations", models.Invitation, _("Invited email addresses, and hashes of their links")),
             ("api_keys", models.ApiKey, _("Hashes of API keys")),
             ("setup_links", models.SetupLink, _("Hashes of the links that create the first admin")),
         )

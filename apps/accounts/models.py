@@ -18,9 +18,10 @@ def new_digest_key() -> bytes:
 
 class Tenant(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
-    name = models.CharField(max_length=100, unique=True)
+    name = models.CharField(max_length=100)
     personal = models.BooleanField(default=False)
     demo = models.BooleanField(default=False)
+    requires_mfa = models.BooleanField(default=False, db_default=False)
     app_url = models.URLField(blank=True)
     digest_key = models.BinaryField(default=new_digest_key)
     ranking = models.JSONField(default=dict)  # the weights that differ from the defaults
@@ -28,7 +29,12 @@ class Tenant(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [isolated_by_tenant("id")]
+        constraints = [
+            isolated_by_tenant("id"),
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(demo=False), name="one_tenant_for_a_name"
+            ),
+        ]
 
 
 class TenantRow(models.Model):
@@ -108,6 +114,7 @@ class Role(models.TextChoices):
 class Membership(TenantRow):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     role = models.TextField(choices=Role)
+    is_subject = models.BooleanField(default=False, db_default=False)  # the owner of a personal tenant
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -115,6 +122,26 @@ class Membership(TenantRow):
             isolated_by_tenant(),
             models.UniqueConstraint(fields=["tenant", "user"], name="one_role_in_a_tenant"),
         ]
+
+
+class Invitation(TenantRow):
+    """Accepting or withdrawing it deletes it."""
+
+    digest = models.BinaryField(unique=True)
+    email = models.EmailField()
+    role = models.TextField(choices=Role)
+    invited_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            isolated_by_tenant(),
+            models.UniqueConstraint(fields=["tenant", "email"], name="one_invitation_for_an_email"),
+        ]
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at <= timezone.now()
 
 
 class Permission(models.TextChoices):
@@ -145,6 +172,7 @@ class ApiKey(Credential):
     prefix = models.TextField()
     permissions = ArrayField(models.TextField(choices=Permission))
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    original_id = models.UUIDField(null=True)  # after rotations, the first key of the line
 
     class Meta:
         constraints = [isolated_by_tenant()]

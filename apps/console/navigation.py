@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
@@ -16,6 +16,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.actors import Actor, Can
+from apps.accounts.models import Membership
 from apps.console import sections
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class MenuEntry:
     icon: str
     right: Can | None
     count_url_name: str = ""
+    only_for: Callable[[Membership], bool] = lambda membership: True
 
 
 def section_modules() -> Iterator[ModuleType]:
@@ -50,11 +52,15 @@ def _entries() -> list[MenuEntry]:
     return sorted(entries, key=lambda entry: entry.order)
 
 
-def navigation(request: HttpRequest, actor: Actor) -> list[dict[str, Any]]:
+def navigation(request: HttpRequest, actor: Actor, membership: Membership) -> list[dict[str, Any]]:
     def url(name: str) -> str:
         return reverse(f"console:{name}", args=[actor.tenant_id]) if name else ""
 
-    allowed = {entry: url(entry.url_name) for entry in _entries() if entry.right in {None, *actor.rights}}
+    allowed = {
+        entry: url(entry.url_name)
+        for entry in _entries()
+        if entry.right in {None, *actor.rights} and entry.only_for(membership)
+    }
     current = max((path for path in allowed.values() if request.path.startswith(path)), key=len, default="")
     groups: dict[Group, list[dict[str, Any]]] = {group: [] for group in Group}
     for entry, path in allowed.items():

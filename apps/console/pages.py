@@ -6,18 +6,22 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth import logout
+from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django_htmx.middleware import HtmxDetails
 
 from apps.accounts.actors import Actor, Can, as_staff
 from apps.accounts.authentication import log_denial
 from apps.accounts.models import Membership, User
+from apps.accounts.sign_in import sessions
+from apps.accounts.sign_in.second_factors import has_second_factor
+from apps.accounts.staff import memberships_of
 from apps.console.navigation import navigation
 from apps.core.errors import Forbidden, Problem
-from apps.core.scope import system_scope, tenant_scope
+from apps.core.scope import tenant_scope
 
 
 class StaffRequest(HttpRequest):
@@ -31,10 +35,18 @@ class StaffRequest(HttpRequest):
 View = Callable[..., HttpResponseBase]
 
 
-def memberships_of(user: User) -> list[Membership]:
-    with system_scope():
-        mine = Membership.objects.filter(user=user).select_related("tenant")
-        return list(mine.order_by("tenant__demo", "tenant__name"))
+def signed_in(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if request.user.is_authenticated and sessions.has_run_out(request):
+            logout(request)
+        if request.user.is_authenticated:
+            return view(request, **arguments)
+        # Only a whole page that was asked for by GET can be returned to.
+        returnable = request.method == "GET" and "HX-Request" not in request.headers
+        return redirect_to_login(request.get_full_path()) if returnable else redirect("account_login")
+
+    return guarded
 
 
 def staff_page(*rights: Can, scoped: bool = True) -> Callable[[View], View]:
@@ -44,7 +56,7 @@ def staff_page(*rights: Can, scoped: bool = True) -> Callable[[View], View]:
     """
 
     def decorate(view: View) -> View:
-        @login_required
+        @signed_in
         @wraps(view)
         def guarded(request: StaffRequest, tenant_id: UUID, **arguments: Any) -> HttpResponseBase:
             request.memberships = memberships_of(request.user)
@@ -52,6 +64,8 @@ def staff_page(*rights: Can, scoped: bool = True) -> Callable[[View], View]:
             if membership is None:
                 raise Http404
             request.membership, request.actor = membership, as_staff(membership.tenant, membership)
+            if membership.tenant.requires_mfa and not passed_mfa(request):
+                return _ask_for_mfa(request)
             try:
                 request.actor.require(*rights)
                 with tenant_scope(tenant_id) if scoped else nullcontext():
@@ -73,8 +87,9 @@ def page(
 ) -> HttpResponse:
     layout = {
         "tenant": request.actor.tenant,
-        "navigation": navigation(request, request.actor),
+        "navigation": navigation(request, request.actor, request.membership),
         "memberships": request.memberships,
+        "role": request.membership.role,
         "role_label": request.membership.get_role_display(),
         "switch_url": reverse("switch_tenant"),
         "account_url": reverse("mfa_index"),
@@ -85,3 +100,12 @@ def page(
 
 def address(request: StaffRequest, name: str, *arguments: object) -> str:
     return reverse(f"console:{name}", args=[request.actor.tenant_id, *arguments])
+
+
+def passed_mfa(request: StaffRequest) -> bool:
+    return sessions.used_second_factor(request, request.user) and has_second_factor(request.user)
+
+
+def _ask_for_mfa(request: StaffRequest) -> HttpResponse:
+    context = {"enrolled": has_second_factor(request.user), "navigation": []}
+    return page(request, "console/entrance/mfa_required.html", context, status=403)

@@ -1,10 +1,9 @@
 from django.db import IntegrityError
-from django.utils.translation import gettext as _
 
 from apps.accounts.actors import as_system
 from apps.accounts.models import Tenant
+from apps.accounts.tenant_settings import name_taken
 from apps.audit.events import record
-from apps.core.errors import Invalid
 from apps.core.inputs import Input, Name, checked
 from apps.core.scope import tenant_scope
 from apps.policy.defaults import DEFAULT_CATEGORIES
@@ -26,5 +25,5 @@ def create_tenant(name: str, *, personal: bool = False, demo: bool = False) -> T
             )
             record(as_system(tenant), "tenant.created", object_id=tenant.id)
     except IntegrityError:
-        raise Invalid("name", _("Another tenant has this name"), code="name_taken") from None
+        raise name_taken() from None
     return tenant

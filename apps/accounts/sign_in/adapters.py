@@ -1,27 +1,46 @@
-from base64 import urlsafe_b64encode
+from typing import Any
 
+from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.mfa.adapter import DefaultMFAAdapter
-from cryptography.fernet import Fernet, MultiFernet
+from allauth.account.authentication import get_authentication_records
 from django.conf import settings
 from django.http import HttpRequest
-from django.utils.crypto import salted_hmac
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.accounts.sign_in.sessions import seconds_signed_in
+from apps.core.links import public_url
+
+_UNSAID = {"account/messages/logged_in.txt"}
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
+    def is_ajax(self, request: HttpRequest) -> bool:
+        return False
 
-class MfaAdapter(DefaultMFAAdapter):  # type: ignore[misc]
-    def encrypt(self, text: str) -> str:
-        return _cipher().encrypt(text.encode()).decode()
+    def add_message(
+        self, request: HttpRequest, level: int, message_template: str = "", *rest: Any, **more: Any
+    ) -> None:
+        if message_template not in _UNSAID:
+            super().add_message(request, level, message_template, *rest, **more)
 
-    def decrypt(self, encrypted_text: str) -> str:
-        return _cipher().decrypt(encrypted_text).decode()
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        user, _dash, secret = key.partition("-")
+        return public_url(self.request, reverse("account_reset_password_from_key", args=[user, secret]))
 
+    def is_reauthentication_required(self, **arguments: Any) -> bool:
+        """A sign-in of a moment ago is proof enough."""
+        signed_in = bool(get_authentication_records(self.request, self.request.user))
+        fresh = signed_in and seconds_signed_in(self.request) < app_settings.REAUTHENTICATION_TIMEOUT
+        return not fresh and bool(super().is_reauthentication_required(**arguments))
 
-def _cipher() -> MultiFernet:
-    secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
-    keys = [salted_hmac("second factors", "", secret, algorithm="sha256").digest() for secret in secrets]
-    return MultiFernet([Fernet(urlsafe_b64encode(key)) for key in keys])
+    def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:
+        methods: list[dict[str, str]] = super().get_reauthentication_methods(user)
+        if settings.OIDC_ISSUER and not methods:
+            url = reverse("openid_connect_login", args=["sso"])
+            return [{"id": "provider", "description": _("Sign in again"), "url": url}]
+        return methods

@@ -1,8 +1,11 @@
 """The part of allauth that staff get. There is no sign-up, and no way to change an email address."""
 
 from allauth.account.urls import urlpatterns as account_patterns
+from allauth.socialaccount.providers.openid_connect.views import callback
 from django.conf import settings
 from django.urls import include, path
+
+from apps.accounts.sign_in.provider import leave_for_provider
 
 _ALWAYS = {
     "account_login",
@@ -20,4 +23,6 @@ urlpatterns = [
         if pattern.name in _ALWAYS or (settings.EMAIL_URL and "reset_password" in pattern.name)
     ),
     path("2fa/", include("allauth.mfa.urls")),
+    path("oidc/<slug:provider_id>/login/", leave_for_provider, name="openid_connect_login"),
+    path("oidc/<slug:provider_id>/login/callback/", callback, name="openid_connect_callback"),
 ]

@@ -1,16 +1,16 @@
 """Finds a signed-in staff member's way to one of their tenants."""
 
-from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from apps.console.pages import StaffRequest, memberships_of
+from apps.accounts.staff import memberships_of
+from apps.console.pages import StaffRequest, signed_in
 
 CHOSEN_TENANT = "chosen_tenant"
 
 
-@login_required
+@signed_in
 def start(request: StaffRequest) -> HttpResponse:
     mine = _tenant_ids(request)
     if not mine:
@@ -19,7 +19,7 @@ def start(request: StaffRequest) -> HttpResponse:
     return redirect("console:home", chosen if chosen in mine else mine[0])
 
 
-@login_required
+@signed_in
 @require_POST
 def switch_tenant(request: StaffRequest) -> HttpResponse:
     chosen = request.POST.get("tenant")

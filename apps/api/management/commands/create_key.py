@@ -1,10 +1,11 @@
+import shlex
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from apps.accounts.actors import as_system
 from apps.accounts.api_keys import DEFAULT_PERMISSIONS, create_api_key
-from apps.accounts.models import Permission, Tenant
+from apps.accounts.models import Membership, Permission, Tenant, User
 from apps.core.errors import Invalid
 from apps.core.scope import system_scope
 from apps.policy.tenants import create_tenant
@@ -28,9 +29,21 @@ class Command(BaseCommand):
             with system_scope():
                 actor = as_system(_found_or_created(options["tenant"]))
                 _, secret = create_api_key(actor, options["name"][:100], permissions)
+                unstaffed = not Membership.objects.filter(tenant=actor.tenant).exists()
         except Invalid as problem:
             raise CommandError(problem.detail) from None
         self.stdout.write(secret)
+        if unstaffed:
+            self.stderr.write(_how_to_get_in(actor.tenant), style_func=str)
+
+
+def _how_to_get_in(tenant: Tenant) -> str:
+    if not User.objects.exists():
+        return "This tenant has no staff yet. Whoever opens the link that `serve` prints becomes its admin."
+    return (
+        "This tenant has no staff yet. To manage it in the browser, run:\n"
+        f"  memory-console invite --tenant={shlex.quote(tenant.name)} --email=YOUR_EMAIL --role=admin"
+    )
 
 
 def _found_or_created(name: str) -> Tenant:
@@ -39,4 +52,4 @@ def _found_or_created(name: str) -> Tenant:
     except Invalid as problem:
         if problem.code != "name_taken":
             raise
-        return Tenant.objects.get(name=name)
+        return Tenant.objects.get(name=name, demo=False)

@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.urls import reverse
+
+from apps.accounts.actors import as_system
+from apps.accounts.invitations import INVITATION_LIFETIME, invite
+from apps.accounts.models import Role, Tenant
+from apps.core.errors import Problem
+from apps.core.scope import system_scope
+
+
+class Command(BaseCommand):
+    help = "Prints a single-use link that lets somebody join a tenant's staff."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--tenant", required=True, metavar="NAME")
+        parser.add_argument("--email", required=True)
+        parser.add_argument("--role", required=True, choices=Role.values)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with system_scope():
+            tenant = Tenant.objects.filter(name=options["tenant"], demo=False).first()
+        if tenant is None:
+            raise CommandError("There is no tenant of that name. `create_key` makes one.")
+        try:
+            _, secret = invite(as_system(tenant), options["email"], options["role"])
+        except Problem as problem:
+            raise CommandError(problem.detail) from None
+        self.stdout.write(
+            (settings.PUBLIC_URL or "http://127.0.0.1:8000") + reverse("invitation", args=[secret])
+        )
+        notes = [f"The link works once, for {INVITATION_LIFETIME.days} days."]
+        if not settings.PUBLIC_URL:
+            notes.append("If `serve` has another host or port, change them in the link.")
+        self.stderr.write(" ".join(notes), style_func=str)
