@@ -15,7 +15,7 @@ from django_htmx.middleware import HtmxDetails
 
 from apps.accounts.actors import Actor, Can, as_staff
 from apps.accounts.authentication import log_denial
-from apps.accounts.models import Membership, User
+from apps.accounts.models import Membership, Role, User
 from apps.accounts.sign_in import sessions
 from apps.accounts.sign_in.second_factors import has_second_factor
 from apps.accounts.staff import memberships_of
@@ -90,6 +90,7 @@ def page(
         "navigation": navigation(request, request.actor, request.membership),
         "memberships": request.memberships,
         "role": request.membership.role,
+        "roles": Role.choices,
         "role_label": request.membership.get_role_display(),
         "switch_url": reverse("switch_tenant"),
         "account_url": reverse("mfa_index"),

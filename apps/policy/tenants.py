@@ -20,10 +20,12 @@ def create_tenant(name: str, *, personal: bool = False, demo: bool = False) -> T
     try:
         with tenant_scope(tenant.id):
             tenant.save(force_insert=True)
-            Category.objects.bulk_create(
-                Category(tenant=tenant, **default._asdict()) for default in DEFAULT_CATEGORIES
-            )
+            add_default_policy(tenant)
             record(as_system(tenant), "tenant.created", object_id=tenant.id)
     except IntegrityError:
         raise name_taken() from None
     return tenant
+
+
+def add_default_policy(tenant: Tenant) -> None:
+    Category.objects.bulk_create(Category(tenant=tenant, **default._asdict()) for default in DEFAULT_CATEGORIES)

@@ -1,15 +1,70 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.urls import path
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.actors import Actor, Can
+from apps.accounts.api_keys import DEFAULT_PERMISSIONS
+from apps.accounts.models import ApiKey, Invitation, Membership, Subject
+from apps.accounts.staff import link_to_own_panel
+from apps.audit.models import Event, Request
 from apps.console.navigation import Group, MenuEntry
 from apps.console.pages import StaffRequest, page, staff_page
+from apps.core.charts import format_number
+from apps.review.queue import Filters, Only, queue_for
+
+COUNTED_UP_TO = 10_000
 
 
 @staff_page()
 def home(request: StaffRequest) -> HttpResponse:
-    return page(request, "console/home/home.html")
+    actor = request.actor
+    context: dict[str, Any] = {"figures": _figures(actor), "is_subject": request.membership.is_subject}
+    if Can.MANAGE in actor.rights:
+        context |= {"done": _progress(actor), "default_permissions": DEFAULT_PERMISSIONS}
+    return page(request, "console/home/home.html", context)
 
 
-urlpatterns = [path("", home, name="home")]
-MENU = [MenuEntry(Group.WORK, 0, _("Home"), "home", "home", None)]
+@staff_page()
+def my_memory(request: StaffRequest) -> HttpResponse:
+    return redirect("panel:enter", link_to_own_panel(request.membership))
+
+
+def _progress(actor: Actor) -> dict[str, bool]:
+    steps = {
+        "key": ApiKey.objects.filter(tenant=actor.tenant).exists(),
+        "write": Request.objects.filter(tenant_id=actor.tenant_id, kind=Request.Kind.WRITE).exists(),
+        "team": actor.tenant.personal or Membership.objects.count() > 1 or Invitation.objects.exists(),
+    }
+    return steps | {"all": all(steps.values())}
+
+
+def _figures(actor: Actor) -> dict[str, str]:
+    since = timezone.now() - timedelta(days=1)
+    rows: dict[str, QuerySet[Any]] = {}
+    if Can.REVIEW in actor.rights:
+        rows["cases"] = queue_for(actor, Filters())
+        rows["due_soon"] = queue_for(actor, Filters(only=Only.DUE_SOON))
+    if Can.AUDIT in actor.rights:
+        rows["subjects"] = Subject.objects.filter(tenant=actor.tenant).exclude(external_id="")
+        rows["events"] = Event.objects.filter(tenant_id=actor.tenant_id, at__gt=since)
+    if Can.MANAGE in actor.rights:
+        rows["recalls"] = Request.objects.filter(tenant_id=actor.tenant_id, at__gt=since, kind=Request.Kind.RECALL)
+    return {name: _capped_count(each) for name, each in rows.items()}
+
+
+def _capped_count(rows: QuerySet[Any]) -> str:
+    count = rows.order_by().values("pk")[: COUNTED_UP_TO + 1].count()
+    return format_number(count) if count <= COUNTED_UP_TO else f"{format_number(COUNTED_UP_TO)}+"
+
+
+urlpatterns = [path("", home, name="home"), path("my-memory/", my_memory, name="my_memory")]
+MENU = [
+    MenuEntry(Group.WORK, 0, _("Home"), "home", "home", None),
+    MenuEntry(Group.WORK, 1, _("My memory"), "my_memory", "memory", None, only_for=lambda member: member.is_subject),
+]
