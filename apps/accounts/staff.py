@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.actors import Actor, Can, as_system
 from apps.accounts.api_keys import revoke_api_key, working_keys
 from apps.accounts.models import ApiKey, Invitation, Membership, Permission, Role, Tenant, User
-from apps.accounts.subject_tokens import mint_panel_link
+from apps.accounts.subject_tokens import panel_entry
 from apps.audit.events import record
 from apps.core.errors import Forbidden, Invalid, NotFound, Stale
 from apps.core.scope import system_scope, tenant_scope
@@ -23,10 +23,10 @@ def memberships_of(user: User) -> list[Membership]:
 
 
 def link_to_own_panel(member: Membership) -> str:
-    """The secret of a panel link, for the owner of a personal tenant."""
+    """A single-use path, for the owner of a personal tenant."""
     if not member.is_subject:
         raise NotFound(_("Only the owner of a personal set-up has memories here."))
-    return mint_panel_link(as_system(member.tenant), OWN_SUBJECT)[1]
+    return panel_entry(member.tenant, OWN_SUBJECT)
 
 
 def get_member(actor: Actor, membership_id: UUID) -> Membership:

@@ -52,15 +52,17 @@ def _entries() -> list[MenuEntry]:
     return sorted(entries, key=lambda entry: entry.order)
 
 
+def entries_for(actor: Actor, membership: Membership) -> list[MenuEntry]:
+    return [
+        entry for entry in _entries() if entry.right in {None, *actor.rights} and entry.only_for(membership)
+    ]
+
+
 def navigation(request: HttpRequest, actor: Actor, membership: Membership) -> list[dict[str, Any]]:
     def url(name: str) -> str:
         return reverse(f"console:{name}", args=[actor.tenant_id]) if name else ""
 
-    allowed = {
-        entry: url(entry.url_name)
-        for entry in _entries()
-        if entry.right in {None, *actor.rights} and entry.only_for(membership)
-    }
+    allowed = {entry: url(entry.url_name) for entry in entries_for(actor, membership)}
     current = max((path for path in allowed.values() if request.path.startswith(path)), key=len, default="")
     groups: dict[Group, list[dict[str, Any]]] = {group: [] for group in Group}
     for entry, path in allowed.items():

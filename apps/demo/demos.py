@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.actors import Actor, Can, as_system
 from apps.accounts.models import Membership, Subject, Tenant, User
 from apps.accounts.staff import check_role, memberships_of
-from apps.accounts.subject_tokens import mint_panel_link
+from apps.accounts.subject_tokens import panel_entry
 from apps.audit.events import record
 from apps.audit.models import Request
 from apps.core import sql
@@ -45,7 +45,7 @@ def take_role(actor: Actor, role: str) -> None:
 
 def link_to_demo_subject(actor: Actor) -> str:
     _require_demo(actor)
-    return mint_panel_link(as_system(actor.tenant), MAYA)[1]
+    return panel_entry(actor.tenant, MAYA)
 
 
 def reset_demo(actor: Actor) -> None:

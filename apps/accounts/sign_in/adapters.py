@@ -2,7 +2,6 @@ from typing import Any
 
 from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.authentication import get_authentication_records
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
@@ -34,8 +33,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def is_reauthentication_required(self, **arguments: Any) -> bool:
         """A sign-in of a moment ago is proof enough."""
-        signed_in = bool(get_authentication_records(self.request, self.request.user))
-        fresh = signed_in and seconds_signed_in(self.request) < app_settings.REAUTHENTICATION_TIMEOUT
+        fresh = seconds_signed_in(self.request) < app_settings.REAUTHENTICATION_TIMEOUT
         return not fresh and bool(super().is_reauthentication_required(**arguments))
 
     def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:

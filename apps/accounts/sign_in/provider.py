@@ -22,11 +22,10 @@ from apps.core.errors import Problem
 
 class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
-        verified = [address.email for address in sociallogin.email_addresses if address.verified]
-        if not verified:
+        if not any(address.verified for address in sociallogin.email_addresses):
             raise ImmediateHttpResponse(_refusal(request, "unverified", 403))
         try:
-            sociallogin.user = _admit(verified[0])
+            sociallogin.user = _admit(sociallogin.account.extra_data["userinfo"]["email"])
         except Problem:
             raise ImmediateHttpResponse(_refusal(request, "unknown", 403)) from None
         sociallogin.state["process"] = AuthProcess.LOGIN
@@ -49,7 +48,7 @@ def _refusal(request: HttpRequest, why: str, status: int) -> HttpResponse:
 
 @transaction.atomic
 def _admit(address: str) -> User:
-    # Only ASCII letters fold: the Kelvin sign, for one, would become somebody else's "k".
+    # Unlike allauth, fold only ASCII letters: the Kelvin sign, for one, would become somebody else's "k".
     email = address.encode().lower().decode()
     invitations = invitations_for(email)
     user = User.objects.filter(email=email).first()

@@ -21,7 +21,7 @@ def open_demo(request: StaffRequest) -> HttpResponse:
 def see_demo_as(request: StaffRequest) -> HttpResponse:
     role = request.POST.get("role", "")
     if role == "subject":
-        return redirect("panel:enter", demos.link_to_demo_subject(request.actor))
+        return redirect(demos.link_to_demo_subject(request.actor))
     demos.take_role(request.actor, role)
     return redirect(address(request, "home"))
 

@@ -13,18 +13,39 @@ from apps.accounts.api_keys import DEFAULT_PERMISSIONS
 from apps.accounts.models import ApiKey, Invitation, Membership, Subject
 from apps.accounts.staff import link_to_own_panel
 from apps.audit.models import Event, Request
-from apps.console.navigation import Group, MenuEntry
-from apps.console.pages import StaffRequest, page, staff_page
+from apps.console.navigation import Group, MenuEntry, entries_for
+from apps.console.pages import StaffRequest, address, page, staff_page
 from apps.core.charts import format_number
 from apps.review.queue import Filters, Only, queue_for
 
 COUNTED_UP_TO = 10_000
 
+# The sections that the home page points to, if they are in the reader's menu.
+PURPOSES = {
+    "my_memory": _("See, correct and approve what is remembered about you."),
+    "queue": _("Approve or reject the memories that the policy holds back."),
+    "team": _("See the backlog, and how long decisions take."),
+    "dashboard": _("Watch recall, writes and alerts over time."),
+    "categories": _("Decide what is saved, reviewed or refused, and for how long."),
+    "subjects": _("Export or erase one person's data."),
+    "audit": _("Find out who did what, and when."),
+    "api_keys": _("Connect an app, or rotate its secret."),
+}
+
 
 @staff_page()
 def home(request: StaffRequest) -> HttpResponse:
     actor = request.actor
-    context: dict[str, Any] = {"figures": _figures(actor), "is_subject": request.membership.is_subject}
+    tasks = [
+        {"label": entry.label, "url": address(request, entry.url_name), "purpose": PURPOSES[entry.url_name]}
+        for entry in entries_for(actor, request.membership)
+        if entry.url_name in PURPOSES
+    ]
+    context: dict[str, Any] = {
+        "figures": _figures(actor),
+        "tasks": tasks,
+        "is_subject": request.membership.is_subject,
+    }
     if Can.MANAGE in actor.rights:
         context |= {"done": _progress(actor), "default_permissions": DEFAULT_PERMISSIONS}
     return page(request, "console/home/home.html", context)
@@ -32,7 +53,7 @@ def home(request: StaffRequest) -> HttpResponse:
 
 @staff_page()
 def my_memory(request: StaffRequest) -> HttpResponse:
-    return redirect("panel:enter", link_to_own_panel(request.membership))
+    return redirect(link_to_own_panel(request.membership))
 
 
 def _progress(actor: Actor) -> dict[str, bool]:
@@ -54,7 +75,9 @@ def _figures(actor: Actor) -> dict[str, str]:
         rows["subjects"] = Subject.objects.filter(tenant=actor.tenant).exclude(external_id="")
         rows["events"] = Event.objects.filter(tenant_id=actor.tenant_id, at__gt=since)
     if Can.MANAGE in actor.rights:
-        rows["recalls"] = Request.objects.filter(tenant_id=actor.tenant_id, at__gt=since, kind=Request.Kind.RECALL)
+        rows["recalls"] = Request.objects.filter(
+            tenant_id=actor.tenant_id, at__gt=since, kind=Request.Kind.RECALL
+        )
     return {name: _capped_count(each) for name, each in rows.items()}
 
 
@@ -66,5 +89,7 @@ def _capped_count(rows: QuerySet[Any]) -> str:
 urlpatterns = [path("", home, name="home"), path("my-memory/", my_memory, name="my_memory")]
 MENU = [
     MenuEntry(Group.WORK, 0, _("Home"), "home", "home", None),
-    MenuEntry(Group.WORK, 1, _("My memory"), "my_memory", "memory", None, only_for=lambda member: member.is_subject),
+    MenuEntry(
+        Group.WORK, 1, _("My memory"), "my_memory", "memory", None, only_for=lambda member: member.is_subject
+    ),
 ]
