@@ -6,6 +6,6 @@
 from apps.gate.changes.claims import Relation, Statement
 from apps.gate.changes.comparing import relation
 from apps.gate.changes.reading import read
-from apps.gate.changes.rivalry import MIN_SIMILARITY
+from apps.gate.changes.similarity import MIN_SIMILARITY
 
 __all__ = ["MIN_SIMILARITY", "Relation", "Statement", "read", "relation"]

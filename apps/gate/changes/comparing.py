@@ -2,10 +2,13 @@
 
 from apps.gate.changes.claims import COEXISTS, CONFLICTS, REPLACES, Claim, Relation, Statement
 from apps.gate.changes.meanings import ENDINGS, TASTES
-from apps.gate.changes.rivalry import MIN_SIMILARITY, another_figure, rivalry
-from apps.gate.changes.suspicion import rules_out, suspected
+from apps.gate.changes.nouns import TIMES
+from apps.gate.changes.rivalry import rivalry
+from apps.gate.changes.similarity import MIN_SIMILARITY
+from apps.gate.changes.suspicion import another_figure, rules_out, suspected
 
 _FADING = 0.92
+# Frames so near that denying one casts doubt on the other.
 _AKIN = (TASTES, {"wear", "need"}, {"have", "use"}, {"have", "car"}, {"use", "need"})
 
 
@@ -67,7 +70,7 @@ def _reversal(old: Claim, new: Claim) -> Relation | None:
         return REPLACES if old.value or old.frame == new.frame else None
     if new.words <= old.words:
         # "Stopped playing" ends "plays on Mondays", but "loves olives" allows "hates olives on pizza".
-        if same_value and new.negated and new.changed and old.details == old.scope:
+        if same_value and new.negated and new.changed and old.details <= TIMES:
             return REPLACES
         return CONFLICTS if new.changed or (new.negated and new.words and not old.scope) else COEXISTS
     if old.words <= new.words:

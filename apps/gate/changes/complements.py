@@ -10,9 +10,8 @@ from apps.gate.changes.nouns import (
     EMPTY_WORDS,
     LABELS,
     LIGHT_VERBS,
-    OCCASIONS,
     SCALES,
-    WEEKDAYS,
+    TIMES,
 )
 
 _BREAKS = PREPOSITIONS | {"(", "—", "–", ":"}
@@ -20,7 +19,6 @@ _KEPT = LIMITING | {"not", "no"}  # over a preposition that follows at once: "ex
 _GRADED = SCALES | CALENDAR | DETERMINERS | EMPTY_WORDS
 _SETTINGS = {"on": stem_of("enabled"), "off": stem_of("disabled")}
 _MAX_ITEMS = 8
-_TIMES = OCCASIONS | WEEKDAYS
 
 
 @dataclass(slots=True, repr=False)
@@ -61,7 +59,7 @@ def phrases_of(words: list[str], stems: list[str], names: set[str]) -> list[Phra
             phrase.head = stem
             phrase.named = phrase.named or word in names
             phrase.lower_case = phrase.lower_case or word not in names
-            if stem in _TIMES:
+            if stem in TIMES:
                 phrase.common, phrase.repeated = True, phrase.repeated or word[-1] == "s"
     phrases = [phrase for phrase in phrases if phrase.head]
     for phrase in phrases:
@@ -122,11 +120,13 @@ def _add_detail(claim: Claim, phrase: Phrase) -> None:
     replaced = preposition == "from" and claim.changed and (claim.frame in OPEN_BEGINNINGS | {"be", "home"})
     if replaced or preposition in ("over", "not", "than") or (preposition == "to" and claim.verb == "prefer"):
         claim.rejected |= phrase.stems
-    elif preposition == "since" or (_happened(claim, phrase) and _tells_when(phrase)):
+    elif (preposition == "since" or _happened(claim, phrase)) and _tells_when(phrase):
         claim.dated = claim.dated or any(len(stem) == 4 and stem.isdigit() for stem in phrase.stems)
+        # Without a change to date, the fact may hold only then; "from" may lie ahead.
+        claim.sure = claim.sure and (preposition == "since" or (claim.changed and preposition != "from"))
     else:
         claim.details |= phrase.stems | {preposition} if preposition == "without" else phrase.stems
-        if preposition in LIMITING or not _TIMES.isdisjoint(phrase.stems):
+        if preposition in LIMITING or not TIMES.isdisjoint(phrase.stems):
             claim.scope |= phrase.stems
         if (
             preposition in ("(", "—", "–", ":", "except", "unless", "until", "without")
@@ -138,5 +138,5 @@ def _add_detail(claim: Claim, phrase: Phrase) -> None:
 def _happened(claim: Claim, phrase: Phrase) -> bool:
     """Whether a time in this phrase would be that of the change or report, and no part of the fact."""
     stamped = any(len(stem) == 10 and stem[4] == "-" for stem in phrase.stems)
-    routine = not _TIMES.isdisjoint(phrase.stems) or phrase.preposition not in ("in", "on", "after")
+    routine = not TIMES.isdisjoint(phrase.stems) or phrase.preposition not in ("in", "on", "after")
     return stamped or (claim.changed and not routine and claim.frame != "be")

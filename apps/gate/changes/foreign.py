@@ -47,7 +47,7 @@ _TELLING = {
     "favourite": "favorito, favorita, préféré, préférée",
 }
 _OTHERS = {
-    "": "gern, gerne, de, d, il, elle, er, sie, me, se, le, j, m, s, pas, yo, he, ha, ai",
+    "": "gezogen, umgezogen, gern, gerne, de, d, il, elle, er, sie, me, se, le, j, m, s, pas, yo, he, ha, ai",
     "the": "der, die, das, den, dem, el, la, los, las, les, l, un, una, une, ein, eine, einen, du",
     "my": "mein, meine, mi, mis, mon, ma, mes, su, sa, son",
     "is": "bin, soy, est",
@@ -77,5 +77,5 @@ _OTHERS = {
     "3": "drei, tres, trois",
     "4": "vier, cuatro, quatre",
 }
-PHRASES = rewrites(_TELLING) | rewrites(_OTHERS) | {("gezogen",): [], ("umgezogen",): []}
+PHRASES = rewrites(_TELLING) | rewrites(_OTHERS)
 TELLING_WORDS = frozenset(phrase[0] for phrase in rewrites(_TELLING)) | {"est", "ya", "ne"}

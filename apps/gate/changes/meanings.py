@@ -82,6 +82,8 @@ ENDINGS = {
     "lose": frozenset(),
 }
 ONE_AT_A_TIME = words("home employer role workplace school major partner name origin boss bank car commute")
+# What "switched to" is known to end.
+SWITCHABLE = words("use drink be prefer car bank commute subscription major")
 TASTES = words("like prefer")
 # What people do with any number of things. Other verbs are suspected of taking one at a time.
 MANY_AT_A_TIME = words("like have use be allow support trust") | stems(

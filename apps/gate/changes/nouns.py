@@ -44,6 +44,7 @@ OCCASIONS = stems(
     home holiday office school party"""
 )
 WEEKDAYS = stems("monday tuesday wednesday thursday friday saturday sunday")
+TIMES = OCCASIONS | WEEKDAYS
 MONTHS = stems("january february march april may june july august september october november december")
 CALENDAR = MONTHS | WEEKDAYS | stems(
     """day week weekend month year morning afternoon evening night summer winter spring autumn few couple

@@ -87,11 +87,13 @@ def _claims(clause: Clause, names: set[str], previous: Claim | None) -> list[Cla
     rest = clause.words[group.end :]
     phrases = phrases_of(rest, clause.stems[group.end :], names)
     sense = _sense(claim, group, phrases)
+    if group.helper == "has" and sense.effect in ("", "!") and ("since" in rest or "for" in rest[1:]):
+        # "Has lived here since May" still holds, and "has not climbed since May" is a change.
+        group.past, claim.changed, claim.sure = False, group.negated, claim.sure and not group.negated
     _apply_verb(claim, group, sense)
     if clause.markers:
         _apply_markers(claim, clause.markers, group)
-    if group.negated and group.past and "since" in rest:
-        claim.current, claim.changed, claim.sure = True, True, False  # "has not climbed since the injury"
+
     if verb_at is None and not claim.changed:
         claim.sure = False
     if rest and _is_unclear(clause, rest, claim):
@@ -111,6 +113,7 @@ def _is_unclear(clause: Clause, rest: list[str], claim: Claim) -> bool:
     return (
         (clause.words[0] == "i" and not _SOMEONES.isdisjoint(rest))
         or (rest[0] in ("a", "an") and claim.frame in ENDINGS)
+        or (rest[0] in DETERMINERS and claim.verb in ("leav", "stop"))
         or (claim.negated and not POINTERS.isdisjoint(rest))
         or rest[0] in OBJECTS
         or (rest[0] in PARTICLES and claim.frame not in ("be", "move"))
@@ -184,14 +187,14 @@ def _apply_verb(claim: Claim, group: VerbGroup, sense: Sense) -> None:
         event, claim.sure = True, False
     claim.frame, claim.verb, claim.negated, claim.intended = frame, group.verb, group.negated, group.intended
     claim.changed = claim.changed or event or bool(group.aspect)
-    claim.switched, claim.dated = frame == "switch", group.remote
+    claim.switched, claim.dated = frame == "switch", group.helper == "had"
     claim.began = group.aspect == "begin" or (event and frame in ("begin", "join", "have"))
     if (group.negated and event) or (group.past and not event and frame != "origin"):
         claim.current = False
     if effect == "!" or (event and effect == "-"):
         claim.negated = not group.negated
         claim.sure = claim.sure and claim.negated  # "does not hate" is not "likes"
-    if group.ongoing and group.verb not in LASTING:
+    if (group.ongoing and group.verb not in LASTING) or group.helper == "can":
         claim.sure = False
     if group.modal:
         # "The launch will be in May" is a fact about now; "I will live in Rome" is not.

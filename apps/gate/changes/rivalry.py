@@ -1,117 +1,37 @@
 """Two claims about one subject both assert something: is there room for only one of them?"""
 
-from typing import NamedTuple
-
-from apps.gate.changes.claims import COEXISTS, CONFLICTS, NOTHING, REPLACES, Claim, Relation, Stems
-from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPEN_BEGINNINGS, OPENINGS, TASTES
-from apps.gate.changes.nouns import (
-    ATTRIBUTES,
-    EXCLUSIVE_KINDS,
-    OPTIONS,
-    PEOPLE,
-    REGIONS,
-    SIDELINES,
-)
-
-# Cosines of the default model. Similarity only ever backs up what the words say.
-MIN_SIMILARITY = 0.15
-RELATED = 0.35
-ALIKE = 0.45
-CLOSE = 0.6
-_VERY_CLOSE = 0.72
-
-_TIME_KINDS = frozenset({"number", "weekday", "month"})
-
-
-class Contrast(NamedTuple):
-    kinds: set[str]  # in which the two sides name different options
-    exact: bool  # nothing else differs
+from apps.gate.changes.claims import COEXISTS, CONFLICTS, NOTHING, REPLACES, Claim, Relation
+from apps.gate.changes.contrast import FIGURES, Contrast, contrast
+from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPEN_BEGINNINGS, SWITCHABLE, TASTES
+from apps.gate.changes.nouns import ATTRIBUTES, EXCLUSIVE_KINDS, OPTIONS, PEOPLE, REGIONS, SIDELINES
+from apps.gate.changes.similarity import ALIKE, CLOSE, LOOSELY_RELATED, RELATED, VERY_CLOSE
 
 
 def rivalry(old: Claim, new: Claim, similarity: float) -> Relation | None:
     """None if their words leave it open."""
-    if _rejects(old, new):
-        plain = (new.changed or new.value == old.rejected) and new.rejected == old.value
-        return REPLACES if plain and old.details <= new.details and old.frame != "like" else CONFLICTS
     frame = _shared_frame(old, new)
-    gone, come = old.words - new.words, new.words - old.words
-    if gone | come == {"without"} and frame:
-        return CONFLICTS
-    if not gone or not come:
-        return COEXISTS if frame and not (come and new.changed and not new.scope) else None
+    if new.rejected and _rejects(old, new):
+        return REPLACES if _plainly_rejects(frame, old, new) else CONFLICTS
     if frame is None:
         return None
+    gone, come = old.words - new.words, new.words - old.words
+    if gone | come == {"without"}:
+        return CONFLICTS
+    if not gone or not come:
+        return None if come and new.changed and not new.scope else COEXISTS
     if any(word[0] == "#" for word in gone) and any(word[0] == "#" for word in come):
         return COEXISTS
     if frame in ONE_AT_A_TIME and old.value != new.value:
         return _one_at_a_time(frame, old, new, similarity)
-    differ = contrast(gone, come)
+    differ = contrast(old.words, new.words)
     if _on_other_occasions(old, new, differ):
         return None if new.changed and not (old.details and new.details) else COEXISTS
     if frame == "like" and not new.changed:
         # People like many years and numbers, but one temperature for the thermostat.
-        opposed = differ.kinds & EXCLUSIVE_KINDS - (NOTHING if old.value == new.value else _TIME_KINDS)
+        opposed = differ.kinds & EXCLUSIVE_KINDS - (NOTHING if old.value == new.value else FIGURES)
         return CONFLICTS if opposed and (differ.exact or similarity >= CLOSE) else COEXISTS
-    single = frame == "prefer" or (frame == "be" and not ATTRIBUTES.isdisjoint(old.who))
-    if differ.kinds and differ.exact:
-        exclusive = single or not differ.kinds.isdisjoint(EXCLUSIVE_KINDS)
-        # "Now swims on Fridays" may be as well as on Mondays.
-        may_add = (
-            frame == "like"
-            or new.began
-            or (frame == "have" and new.common)
-            or ("weekday" in differ.kinds and not old.who)
-        )
-        if (exclusive and new.changed and not may_add) or (new.switched and frame in ("use", "drink", "be")):
-            return REPLACES
-        if exclusive or (old.who and frame in ("use", "be")):
-            return CONFLICTS
-    if single and frame == "be" and old.value != new.value:
-        if old.named and new.named and new.changed and old.details == new.details:
-            return REPLACES if old.preposition == new.preposition else CONFLICTS
-        if old.named == new.named or "favourit" in old.who:
-            return CONFLICTS
-    return CONFLICTS if _looks_exclusive(frame, old, new, differ, similarity) else None
-
-
-def another_figure(old: Claim, new: Claim, similarity: float) -> bool:
-    """Nearly the same sentence with another number or date, whatever its grammar.
-
-    "The lease ends in April", "the lease runs until October"; "max upload size is 10 MB", "uploads are
-    limited to 50 MB".
-    """
-    if similarity < _VERY_CLOSE or old.negated or new.negated or "like" in (old.frame, new.frame):
-        return False
-    if new.began and new.frame == "have":
-        return False
-    if (old.verb in OPENINGS) != (new.verb in OPENINGS) and "be" not in (old.verb, new.verb):
-        return False  # "starts in May", "ends in July"
-    before, after = old.who | old.words, new.who | new.words
-    kinds, others = _options(before - after), _options(after - before)
-    if not (old.who <= after or new.who < old.who or old.who & new.words) or not PEOPLE.isdisjoint(
-        before ^ after
-    ):
-        return False
-    # A word of its own on each side, or a longer subject, makes them two matters.
-    two_matters = ("" in kinds and "" in others) or bool(new.who - old.who - before - {old.verb})
-    return not two_matters and not _TIME_KINDS.isdisjoint(contrast(before - after, after - before).kinds)
-
-
-def _rejects(old: Claim, new: Claim) -> bool:
-    """ "Switched from Vim to Helix" names what it replaces."""
-    return (
-        bool(new.rejected)
-        and new.rejected <= old.words
-        and not new.rejected <= new.value
-        and (new.rejected <= old.value or new.frame != old.frame)
-        and new.scope == old.scope
-        and (old.frame != "like" or bool(old.details))
-        and (
-            old.frame == new.frame
-            or new.frame in ("use", "prefer")
-            or (new.changed and old.frame not in TASTES)
-        )
-    )
+    verdict = _another_option(frame, old, new, differ) or _another_attribute(frame, old, new)
+    return verdict or (CONFLICTS if _looks_exclusive(frame, old, new, differ, similarity) else None)
 
 
 def _shared_frame(old: Claim, new: Claim) -> str | None:
@@ -132,6 +52,26 @@ def _shared_frame(old: Claim, new: Claim) -> str | None:
     return frame if opening == "switch" and frame != "home" else None
 
 
+def _rejects(old: Claim, new: Claim) -> bool:
+    """Whether the later names the earlier value as the loser: "switched from Vim to Helix"."""
+    if not new.rejected <= old.words or new.rejected <= new.value or new.scope != old.scope:
+        return False
+    if old.frame == "like":
+        return bool(old.details)  # preferring coffee to tea leaves room for liking tea
+    if old.frame == new.frame:
+        return new.rejected <= old.value
+    return new.changed or new.frame in ("use", "prefer")
+
+
+def _plainly_rejects(frame: str | None, old: Claim, new: Claim) -> bool:
+    if new.rejected != old.value or not old.details <= new.details or old.frame == "like":
+        return False
+    if old.frame == new.frame:
+        return new.changed or new.value == old.rejected
+    # Someone who works in Leeds, or is from there, may still have moved from it.
+    return frame in ("home", "use") or (frame in SWITCHABLE and (new.switched or old.thing))
+
+
 def _one_at_a_time(frame: str, old: Claim, new: Claim, similarity: float) -> Relation | None:
     if old.value <= new.value or new.value <= old.value:
         return CONFLICTS if new.changed and (frame == "role" or new.value < old.value) else COEXISTS
@@ -144,13 +84,22 @@ def _one_at_a_time(frame: str, old: Claim, new: Claim, similarity: float) -> Rel
         if frame == "home" and any(word in OPTIONS for word in new.value):
             return COEXISTS
         if frame != "home" or similarity < ALIKE:
-            return CONFLICTS if new.frame == "join" or similarity >= RELATED else None
+            return CONFLICTS if new.frame == "join" or similarity >= LOOSELY_RELATED else None
     if frame == "home" and REGIONS.isdisjoint(old.value) != REGIONS.isdisjoint(new.value):
         return CONFLICTS if new.changed else COEXISTS
-    # "Is now a volunteer firefighter" is no change of job.
-    alike = (old.named and new.named) or (frame == "role" and SIDELINES.isdisjoint(new.value))
-    plain = new.changed and alike and not new.qualified and old.details == new.details
+    if frame == "role":
+        alike = _is_only_a_job(old) and _is_only_a_job(new)
+    else:
+        alike = old.named and new.named and not (old.qualified or new.qualified)
+    plain = new.changed and alike and old.details == new.details
     return REPLACES if plain and frame != "origin" else CONFLICTS
+
+
+def _is_only_a_job(claim: Claim) -> bool:
+    """Unlike "a volunteer firefighter", which ends no job, and "a vegan teacher", which says two things."""
+    options = {OPTIONS[word].kind for word in claim.value if word in OPTIONS}
+    plain = len(claim.value) <= 2 and all(map(str.isalpha, claim.value))
+    return plain and options <= {"rank"} and SIDELINES.isdisjoint(claim.value)
 
 
 def _on_other_occasions(old: Claim, new: Claim, differ: Contrast) -> bool:
@@ -160,6 +109,44 @@ def _on_other_occasions(old: Claim, new: Claim, differ: Contrast) -> bool:
         return True
     # "Dark mode on the phone", "light mode on the laptop"
     return bool(old.details and new.details) and old.details != new.details and not (old.who and differ.kinds)
+
+
+def _is_attribute(frame: str, claim: Claim) -> bool:
+    return frame == "be" and not ATTRIBUTES.isdisjoint(claim.who)
+
+
+def _another_option(frame: str, old: Claim, new: Claim, differ: Contrast) -> Relation | None:
+    """The two differ only in options that we know: "has short hair", "now has long hair"."""
+    if not (differ.kinds and differ.exact):
+        return None
+    exclusive = frame == "prefer" or _is_attribute(frame, old) or differ.kinds <= EXCLUSIVE_KINDS
+    one_value = old.details == new.details and (len(differ.kinds) == 1 or differ.kinds == {"number", "month"})
+    if one_value and new.switched and frame in SWITCHABLE:
+        return REPLACES
+    if one_value and exclusive and new.changed and not _may_add(frame, old, new, differ):
+        return REPLACES
+    return CONFLICTS if exclusive or (old.who and frame in ("use", "be")) else None
+
+
+def _may_add(frame: str, old: Claim, new: Claim, differ: Contrast) -> bool:
+    """Whether "now" may mean "as well": "now swims on Fridays", "the app now runs on Android"."""
+    if new.began or (frame == "have" and new.common):
+        return True
+    if "weekday" in differ.kinds and not (old.who and frame == "be"):
+        return True
+    if old.thing and frame != "be" and not differ.kinds <= FIGURES:
+        return True
+    return frame in MANY_AT_A_TIME and frame not in ("be", "use", "have")
+
+
+def _another_attribute(frame: str, old: Claim, new: Claim) -> Relation | None:
+    """A subject of which there is one has another value: "my favourite editor is now Zed"."""
+    if not _is_attribute(frame, old) or old.value == new.value:
+        return None
+    names = old.named and new.named and not (old.qualified or new.qualified)
+    if names and new.changed and (old.preposition, old.details) == (new.preposition, new.details):
+        return REPLACES
+    return CONFLICTS if old.named == new.named or "favourit" in old.who else None
 
 
 def _looks_exclusive(frame: str, old: Claim, new: Claim, differ: Contrast, similarity: float) -> bool:
@@ -180,39 +167,22 @@ def _looks_exclusive(frame: str, old: Claim, new: Claim, differ: Contrast, simil
         return False
     if frame == "be" and _opposite_attitudes(old, new, differ, similarity):
         return True
-    if differ.kinds & EXCLUSIVE_KINDS - _TIME_KINDS or not ATTRIBUTES.isdisjoint(old.words & new.words):
+    if differ.kinds & EXCLUSIVE_KINDS - FIGURES and differ.kinds <= EXCLUSIVE_KINDS:
+        return True
+    if not ATTRIBUTES.isdisjoint(old.words & new.words):
         return True
     if "number" in differ.kinds and frame != "have" and old.words & new.words and similarity >= CLOSE:
         return True
     if frame not in MANY_AT_A_TIME or old.thing:
         # One word exchanged for another, in an otherwise equal sentence.
         minimal = len(old.words ^ new.words) == 2 and old.preposition == new.preposition
-        if (both_named and len(old.words | new.words) <= 6) or (minimal and similarity >= _VERY_CLOSE):
+        if (both_named and len(old.words | new.words) <= 6) or (minimal and similarity >= VERY_CLOSE):
             return True
     return frame == "use" and (both_named or bool(differ.kinds)) and bool(old.details or old.who)
 
 
 def _opposite_attitudes(old: Claim, new: Claim, differ: Contrast, similarity: float) -> bool:
-    """ "Is optimistic about it", "is pessimistic about it"; "is a Mac user", "is a Windows user"."""
+    """As in "is optimistic about it", "is pessimistic about it"; "is a Mac user", "is a Windows user"."""
     if differ.kinds and differ.exact:
         return bool(old.words & new.words) and old.details == new.details
-    return bool(old.details) and old.details == new.details and similarity >= _VERY_CLOSE
-
-
-def contrast(gone: Stems, come: Stems) -> Contrast:
-    old, new = _options(gone), _options(come)
-    both = old.keys() & new.keys() - {""}
-    kinds = {kind for kind in both if old[kind].isdisjoint(new[kind])}
-    return Contrast(kinds, len(old) == len(new) == len(both))
-
-
-def _options(words: Stems) -> dict[str, set[int | str]]:
-    found: dict[str, set[int | str]] = {}
-    for word in words:
-        if option := OPTIONS.get(word):
-            found.setdefault(option.kind, set()).add(option.place)
-        elif word[0].isdigit() or (word[0] in "vq" and word[1:2].isdigit()):
-            found.setdefault("number", set()).add(word.rstrip("stndrh"))
-        else:
-            found[""] = set()
-    return found
+    return bool(old.details) and old.details == new.details and similarity >= VERY_CLOSE

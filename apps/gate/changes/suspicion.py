@@ -1,20 +1,17 @@
-"""The later claim says that something changed, but not in the earlier one's words: could it be this?
-
-"Is vegan" and "eats meat again", "has a dog" and "the dog died". The answer only ever raises a flag.
-"""
+"""Signs of a change between claims that are worded differently. They only ever raise a flag."""
 
 from apps.gate.changes.claims import Claim
-from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, TASTES
+from apps.gate.changes.contrast import FIGURES, contrast
+from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPENINGS, TASTES
 from apps.gate.changes.nouns import GROUPS, PEOPLE, RULED_OUT, TOPICS
-from apps.gate.changes.rivalry import ALIKE, CLOSE, RELATED, contrast
+from apps.gate.changes.similarity import ALIKE, CLOSE, LOOSELY_RELATED, RELATED, SAME_TOPIC, VERY_CLOSE
 
-_SAME_TOPIC = 0.2
-_LOOSELY_RELATED = 0.28
 # Long clauses resemble one another for many reasons.
 _SHORT = 5
 
 
 def suspected(old: Claim, new: Claim, similarity: float) -> bool:
+    """Whether the later claim's change may concern the earlier: "is vegan", "eats meat again"."""
     if not _could_undo(old, new):
         return False
     before, after = old.words | {old.verb}, new.words | new.rejected | {new.verb}
@@ -22,7 +19,7 @@ def suspected(old: Claim, new: Claim, similarity: float) -> bool:
     if old.verb == new.verb:
         shared -= {old.verb}
     size = max(len(old.words), len(new.words))
-    same_topic = similarity >= _SAME_TOPIC and size <= _SHORT and not _topics(old).isdisjoint(_topics(new))
+    same_topic = similarity >= SAME_TOPIC and size <= _SHORT and not _topics(old).isdisjoint(_topics(new))
     if new.began:
         # One more thing rarely ends another: "plays guitar", "started playing piano".
         awaited = old.negated or old.intended or new.rejected or old.who != new.who or new.head in old.scope
@@ -33,22 +30,38 @@ def suspected(old: Claim, new: Claim, similarity: float) -> bool:
         return old.frame != new.frame or old.negated != new.negated or _is_rival(old, new, similarity)
     if size > _SHORT or "like" in (old.frame, new.frame):
         return False
-    if new.switched or contrast(before - after, after - before).kinds:
-        return similarity >= _LOOSELY_RELATED
+    if new.switched or contrast(before, after).kinds:
+        return similarity >= LOOSELY_RELATED
     if (
         old.named
         and new.named
         and not new.negated
         and {old.frame, new.frame}.isdisjoint(MANY_AT_A_TIME | ONE_AT_A_TIME)
     ):
-        return similarity >= _LOOSELY_RELATED  # "goes to PureGym", "now trains at Anytime"
+        return similarity >= LOOSELY_RELATED  # "goes to PureGym", "now trains at Anytime"
     if old.who and old.frame != new.frame and new.words:
         return similarity >= CLOSE and old.frame == "be"
     return similarity >= ALIKE and not (new.negated and new.named) and _is_rival(old, new, similarity)
 
 
+def another_figure(old: Claim, new: Claim, similarity: float) -> bool:
+    """Nearly the same sentence with another number or date: "ends in April", "runs until October"."""
+    if similarity < VERY_CLOSE or old.negated or new.negated or "like" in (old.frame, new.frame):
+        return False
+    if new.began and new.frame == "have":
+        return False
+    if (old.verb in OPENINGS) != (new.verb in OPENINGS) and "be" not in (old.verb, new.verb):
+        return False  # "starts in May", "ends in July"
+    before, after = old.who | old.words, new.who | new.words
+    related = old.who <= after or new.who < old.who or old.who & new.words
+    if not related or new.who - before - {old.verb} or not PEOPLE.isdisjoint(before ^ after):
+        return False
+    differ = contrast(before, after)
+    return not differ.two_sided and not FIGURES.isdisjoint(differ.kinds)
+
+
 def rules_out(claim: Claim, other: Claim) -> bool:
-    """ "Is single" and "has a girlfriend" need no word of change to disagree."""
+    """Claims such as "is single" and "has a girlfriend" need no word of change to disagree."""
     excluded = RULED_OUT.get((claim.head, claim.negated))
     if not excluded or other.negated or other.intended or claim.frame in TASTES or claim.details:
         return False

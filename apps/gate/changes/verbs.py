@@ -19,7 +19,7 @@ class VerbGroup:
     end: int  # where the rest of the clause starts
     verb: str = "be"
     past: bool = False
-    remote: bool = False  # "had moved"
+    helper: str = ""  # the "has" of "has moved", the "can" of "can swim"
     ongoing: bool = False  # "is moving"
     negated: bool = False
     modal: str = ""
@@ -91,9 +91,9 @@ def read_verb(clause: Clause, start: int | None) -> VerbGroup:
         elif word in _MODALS:
             group.modal = word
         elif word in ("do", "does", "did", "can") and (after == "not" or stems[group.end + 1] in VERBS):
-            group.past = word == "did"
+            group.past, group.helper = word == "did", word
         elif word in ("has", "had", "got") and _is_participle(after, stems[group.end + 1]):
-            group.past, group.remote = True, word == "had"
+            group.past, group.helper = True, word
         elif stem in INTENDING and (after in ("to", "about", "of", "on") or after.endswith("ing")):
             group.intended, copula = True, False
             group.end += not after.endswith("ing")
