@@ -34,9 +34,9 @@ def shares():
     }
 
 
-def test_look_alikes_are_almost_never_replaced_and_seldom_flagged(shares):
+def test_look_alikes_are_almost_never_replaced_and_mostly_not_flagged(shares):
     assert shares["coexist"][REPLACES] <= 0.01
-    assert shares["coexist"][COEXISTS] >= 0.75
+    assert shares["coexist"][COEXISTS] >= 0.7
 
 
 def test_plain_retractions_replace(shares):

@@ -114,6 +114,8 @@ def _clauses(words: list[str], stems: list[str]) -> Iterator[Clause]:
                 yield _subject_first(clause)
                 # A condition or a past time reaches over a comma: "if I pass, I quit".
                 clause = Clause([], [], clause.markers & _REACHING if word in _JOINS else set(), word)
+            elif word in CLAUSE_LINKS:
+                clause = clause._replace(link=word)
         elif word == "too" and (at + 1 == len(words) or not words[at + 1].isalpha()):
             clause.markers.add("also")
         elif clause.words or word == "too":

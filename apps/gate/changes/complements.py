@@ -124,6 +124,8 @@ def _add_detail(claim: Claim, phrase: Phrase) -> None:
         claim.dated = claim.dated or any(len(stem) == 4 and stem.isdigit() for stem in phrase.stems)
         # Without a change to date, the fact may hold only then; "from" may lie ahead.
         claim.sure = claim.sure and (preposition == "since" or (claim.changed and preposition != "from"))
+    elif preposition == "for" and "year" in phrase.stems and _tells_when(phrase) and not claim.changed:
+        claim.sure = False  # "for ten years" limits nothing, but may be over
     else:
         claim.details |= phrase.stems | {preposition} if preposition == "without" else phrase.stems
         if preposition in LIMITING or not TIMES.isdisjoint(phrase.stems):
