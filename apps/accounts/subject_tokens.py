@@ -45,7 +45,7 @@ def panel_path(link_secret: str) -> str:
 
 
 def panel_entry(tenant: Tenant, who: Who) -> str:
-    """A fresh link's path, to redirect to. The caller has made sure that the browser's user is this subject."""
+    """A fresh link's path, to redirect to. The caller has made sure that its user is this subject."""
     return panel_path(mint_panel_link(as_system(tenant), who)[1])
 
 

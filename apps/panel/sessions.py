@@ -1,0 +1,38 @@
+"""The panel's own session, so that a visit and a staff sign-in in one browser know nothing of each other."""
+
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest, HttpResponseBase
+
+from apps.core.middleware import Handler
+
+COOKIE_NAME = "memory_console_visit"
+COOKIE_PATH = "/panel/"
+
+
+def panel_session(get_response: Handler) -> Handler:
+    """Goes right after Django's session middleware, and stands in for its session under /panel/."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith(COOKIE_PATH):
+            return get_response(request)
+        sent_key = request.COOKIES.get(COOKIE_NAME)
+        staff_session, session = request.session, SessionStore(sent_key)
+        request.session = session
+        response = get_response(request)
+        request.session = staff_session
+        if session.modified and not session.is_empty():
+            session.save()
+        # A key that has merely run out stays: a late answer to an old tab must not clear a newer cookie.
+        if session.session_key and session.session_key != sent_key:
+            response.set_cookie(
+                COOKIE_NAME,
+                session.session_key,
+                path=COOKIE_PATH,
+                secure=settings.SESSION_COOKIE_SECURE,
+                httponly=True,
+                samesite="Lax",
+            )
+        return response
+
+    return middleware
