@@ -8,6 +8,7 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("", include("apps.console.entrance.urls")),
     path("accounts/", include("apps.accounts.sign_in.urls")),
+    path("panel/", include("apps.panel.urls")),
     path("console/", include("apps.console.urls")),
 ]
 
