@@ -4,20 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
-from django.utils import timezone
-
 from apps.accounts.actors import Actor
 from apps.accounts.models import Subject, Tenant
 from apps.accounts.subjects import keyed_digest
 from apps.audit import events
 from apps.core import sql
 from apps.core.embedding import embed
-from apps.core.scope import tenant_scope
 from apps.records.models import Standing, Turn
 from apps.records.search_data import describe
 from apps.records.tombstones import bury
-
-EXPIRED_AT_A_TIME = 5_000
 
 
 def turn_digest(tenant: Tenant, subject: Subject, conversation: str, outside_id: str, content: str) -> bytes:
@@ -55,18 +50,11 @@ def remove_turns(subjects: Collection[Subject], turn_ids: Collection[UUID]) -> d
     return {subject_id: len(own) for subject_id, own in digests.items()}
 
 
-def delete_expired_turns(actor: Actor) -> int:
-    """For the sweep: all of one tenant's, a batch to a transaction. Call it outside any scope."""
-    total = 0
-    while True:
-        with tenant_scope(actor.tenant_id):
-            expired = Turn.objects.filter(tenant=actor.tenant, expires_at__lte=timezone.now())
-            found = dict(expired.order_by("expires_at").values_list("id", "subject_id")[:EXPIRED_AT_A_TIME])
-            if not found:
-                return total
-            owners = Subject.objects.filter(id__in=set(found.values())).order_by("id")
-            counts = remove_turns(list(owners.select_for_update(no_key=True)), found)
-            events.store(
-                [events.event(actor, "turns.expired", owner, turns=count) for owner, count in counts.items()]
-            )
-        total += sum(counts.values())
+def expire_turns(actor: Actor, turn_ids: Collection[UUID]) -> int:
+    """For the sweep, which holds the subjects' locks."""
+    owners = Subject.objects.filter(id__in=Turn.objects.filter(id__in=turn_ids).values("subject"))
+    counts = remove_turns(list(owners), turn_ids)
+    events.store(
+        [events.event(actor, "turns.expired", owner, turns=count) for owner, count in counts.items()]
+    )
+    return sum(counts.values())

@@ -23,6 +23,7 @@ from apps.records.access import earlier_versions, get_memories, memories_of
 from apps.records.deletion import COUNTED_AS, MEMORY_COUNTS, remove_dependants, remove_memories
 from apps.records.models import LIVE, Memory, Standing, Status, Tombstone
 from apps.records.tombstones import bury
+from apps.records.turns import turn_digests
 from apps.retention.models import Receipt
 from apps.retention.receipts import issue_receipt
 from apps.review.cases import close_cases
@@ -145,7 +146,7 @@ def _erased_holdings() -> list[Holding]:
 def _erase(subject: Subject) -> dict[str, int]:
     statement = f"DELETE FROM records_memory WHERE subject_id = %s RETURNING id, gist, {COUNTED_AS}"
     memories = sql.rows(statement, [subject.id])
-    digests = [gist for _id, gist, _name in memories]
+    digests = [*(gist for _id, gist, _name in memories), *turn_digests(subject)]
     counts = dict(Counter(name for _id, _gist, name in memories))
     # Foreign keys are checked at the commit, so the order does not matter.
     for holding in _erased_holdings():

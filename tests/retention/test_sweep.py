@@ -14,6 +14,7 @@ from apps.retention.sweep import batches, runs
 from apps.retention.sweep.runs import sweep
 from apps.retention.sweep.status import sweep_is_overdue
 from tests.support.cast import audit_trail, proposal, set_category, tables_holding
+from tests.support.talk import talk
 
 
 @pytest.fixture
@@ -191,6 +192,20 @@ def test_each_tenant_gets_its_own_counts(app, outsider, clock):
     expired = {run.tenant_id: run.counts["expired"] for run in sweep()}
 
     assert expired == {app.tenant.id: 1, outsider.tenant.id: 2}
+
+
+def test_expired_turns_are_deleted_and_their_memories_stay(app, superuser, clock):
+    talk(app, "I love olives. The weather is drizzly.")
+    remembered = app.listed()
+    clock(days=29)
+    assert "turns" not in swept(app.tenant)
+    assert tables_holding(superuser, "drizzly")
+
+    clock(days=2)
+
+    assert swept(app.tenant)["turns"] == 1
+    assert tables_holding(superuser, "drizzly") == set()
+    assert app.listed() == remembered != []
 
 
 def test_logs_tokens_and_sessions_are_trimmed(app, admin, superuser, clock):

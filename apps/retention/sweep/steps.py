@@ -20,7 +20,8 @@ from apps.core import sql
 from apps.core.inventory import holdings
 from apps.records.changes import revoke_memories
 from apps.records.deletion import remove_memories
-from apps.records.models import EndReason, Memory
+from apps.records.models import EndReason, Memory, Turn
+from apps.records.turns import expire_turns
 from apps.retention.models import SweepRun
 from apps.review.cases import close_cases
 from apps.review.models import CaseStatus
@@ -108,6 +109,7 @@ STEPS = (
     ),
     Step("expired", _("Memories expired"), Memory, "expires_at", only="purge_at IS NULL", handle=_expire),
     Step("purged", _("Memories purged"), Memory, "purge_at", handle=_purge),
+    Step("turns", _("Turns expired"), Turn, "expires_at", handle=expire_turns),
     Step("requests", _("Logged requests"), Request, "at", timedelta(settings.REQUEST_LOG_DAYS), owner=""),
     # For a day, its holder is still told that it has expired, rather than that it is unknown.
     Step("subject_tokens", _("Expired tokens and links"), SubjectToken, "expires_at", timedelta(1), owner=""),
