@@ -10,7 +10,7 @@ HOLDINGS = (
         what=_("Extraction jobs: ids and outcomes, no text"),
         retention=_("7 days"),
         access=_("The app"),
-        deletion_owner=_("The schedule that resumes jobs"),
+        deletion_owner=_("The sweep"),
         on_erasure=OnErasure.DELETED,
         exported=("id", "status", "results", "created_at"),
     ),

@@ -23,7 +23,6 @@ from apps.records.models import Turn
 MAX_ATTEMPTS = 3
 LEASE = timedelta(minutes=11)  # outlasts django-q's limit on a task
 FIRST_RETRY = timedelta(seconds=30)
-KEPT_FOR = timedelta(days=7)
 RESUMED_AT_A_TIME = 200
 SECONDS_FOR_A_TASK = 240
 
@@ -91,8 +90,6 @@ def resume_jobs() -> None:
     """Every minute: wakes a worker for each conversation whose job stalled or is due for a retry."""
     now = timezone.now()
     with system_scope():
-        ended = [JobStatus.DONE, JobStatus.FAILED]
-        Job.objects.filter(status__in=ended, run_after__lt=now - KEPT_FOR).delete()
         oldest = Job.objects.filter(status=JobStatus.PENDING).order_by("thread", "id").distinct("thread")
         due = Job.objects.filter(id__in=oldest.values("id"), run_after__lte=now).order_by("run_after")
         for job in due[:RESUMED_AT_A_TIME]:

@@ -8,6 +8,7 @@ from apps.accounts.actors import Actor
 from apps.accounts.subjects import changing_subject, reading_subject
 from apps.conversations.batches import Role
 from apps.conversations.extraction.facts import Fact
+from apps.conversations.extraction.frames import own_words
 from apps.conversations.extraction.rules import facts_in
 from apps.conversations.models import Job
 from apps.conversations.results import as_codes
@@ -31,7 +32,7 @@ def learn(actor: Actor, job: Job, *, with_llm: bool) -> Iterator[Answer]:
             (turn, fact)
             for turn in turns
             if turn.role == Role.USER and not turn.frame
-            for fact in facts_in(turn.content, turn.observed_at)
+            for fact in facts_in(own_words(turn.content), turn.observed_at)
         ]
         entries = screen_proposals([_proposal(turn, fact) for turn, fact in found])
         with changing_subject(actor, None) as subject:

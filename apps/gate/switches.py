@@ -11,7 +11,11 @@ from apps.audit.events import record
 from apps.core.errors import Invalid
 from apps.core.inputs import IS_PROSE, Input, Name
 from apps.policy.verdicts import Policy
+from apps.records.access import memories_of
+from apps.records.deletion import remove_derived
+from apps.records.forgetting import resting_on
 from apps.records.lifetimes import apply_lifetimes
+from apps.records.quotes import Ended
 
 MAX_BLOCKED_TOPICS = 50
 
@@ -60,6 +64,9 @@ def change_switches(actor: Actor, who: Who, change: Switches) -> Switches:
             subject.save(update_fields=changed)
             codes = switches_of(subject).model_dump(exclude={"blocked_topics"})
             record(actor, "subject.switched", subject.id, changed=changed, **codes)
+        if "paused_categories" in changed:
+            switched_off = memories_of(subject).filter(category__in=subject.paused_categories)
+            remove_derived(actor, resting_on([Ended.of(memory) for memory in switched_off]))
         if "max_lifetime_days" in changed:
             apply_lifetimes([subject.id])
         return switches_of(subject)

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from apps.accounts.models import Subject
 from apps.core import sql
 from apps.recall.questions import Item
 from apps.records.models import Layer
+from apps.records.passages import says_something, without
+from apps.records.withholding import turns_with_context, withheld_words
 
 EXPIRES_SOON = timedelta(days=14)
 
@@ -46,25 +49,25 @@ def memory_items(ids: Sequence[UUID], now: datetime, *, past: bool) -> dict[UUID
     return items
 
 
-def turn_items(ids: Sequence[UUID], now: datetime) -> dict[UUID, Item]:
-    found = sql.rows(
-        """
-        SELECT id, content, CASE WHEN relayed AND role <> 'tool' THEN 'assistant' ELSE role END,
-               outside_id, observed_at, speaker, expires_at
-        FROM records_turn WHERE id = ANY(%s) AND expires_at > %s AND NOT awaits_extraction
-        """,
-        [list(ids), now],
-    )
-    return {
-        id_: Item(
-            id_,
-            Layer.TURNS.value,
-            content,
-            "conversation",
-            {"kind": role, "id": outside_id},
-            observed_at,
-            speaker=speaker or None,
-            expires_at=expires_at,
-        )
-        for id_, content, role, outside_id, observed_at, speaker, expires_at in found
-    }
+def turn_items(subject: Subject, ids: Sequence[UUID], now: datetime) -> dict[UUID, Item]:
+    """Without the words of memories that are out of use. Until a turn has been through extraction, nobody
+    knows which of its words those are."""
+    turns = turns_with_context(ids)
+    withheld = withheld_words(subject, turns)
+    items = {}
+    for turn in turns:
+        content = without(turn.content, withheld.get(turn.id, ()))
+        if turn.expires_at > now and not turn.awaits_extraction and says_something(content):
+            kind = "assistant" if turn.relayed and turn.role != "tool" else turn.role
+            items[turn.id] = Item(
+                turn.id,
+                Layer.TURNS.value,
+                content,
+                "conversation",
+                {"kind": kind, "id": turn.outside_id},
+                turn.observed_at,
+                scope=turn.scope or None,
+                speaker=turn.speaker or None,
+                expires_at=turn.expires_at,
+            )
+    return items

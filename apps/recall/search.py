@@ -49,7 +49,7 @@ def _own_layers(subject: Subject, question: Question, now: datetime) -> list[tup
             (index_of(subject, MEMORIES), lambda ids: memory_items(ids, now, past=bool(question.as_of)))
         )
     if Layer.TURNS in question.layers:
-        layers.append((index_of(subject, TURNS), lambda ids: turn_items(ids, now)))
+        layers.append((index_of(subject, TURNS), lambda ids: turn_items(subject, ids, now)))
     return [(index, read) for index, read in layers if len(index)]
 
 

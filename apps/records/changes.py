@@ -1,6 +1,6 @@
 """State changes of a subject's memories, written together with their audit events."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from django.db.models import Model
@@ -11,7 +11,10 @@ from apps.accounts.models import Subject
 from apps.audit import events
 from apps.audit.models import Event
 from apps.core import sql
+from apps.records.deletion import remove_derived, remove_words_of
+from apps.records.forgetting import resting_on, traceable_among
 from apps.records.models import LIVE, Conflict, EndReason, Memory, Status
+from apps.records.quotes import Ended
 from apps.records.search_data import SEARCH_FIELDS
 
 _FIXED = ("id", "tenant_id", "subject_id", "revision", *SEARCH_FIELDS)
@@ -75,6 +78,7 @@ class Changes:
             self._settled.add(memory.id)
 
     def write(self) -> None:
+        before = list(Memory.objects.filter(id__in=[memory.id for memory in self._reworded]))
         if self._settled:
             _drop_conflicts(self._settled)
         # Those that give up a key go first, or the constraint on live keys would see two values.
@@ -83,6 +87,17 @@ class Changes:
         sql.update([memory for memory in changed if memory.status in LIVE], _STATE_FIELDS)
         sql.update(self._reworded, SEARCH_FIELDS)
         events.store(self._events, [*self._new, *self._conflicts])
+        self._follow_through(before)
+
+    def _follow_through(self, before_edits: Sequence[Memory]) -> None:
+        """What was corrected leaves its turns, and nothing derived stands on a fact that is out of use."""
+        gists = {memory.id: bytes(memory.gist) for memory in self._reworded}
+        remove_words_of(
+            self.actor, [Ended.of(old) for old in before_edits if bytes(old.gist) != gists[old.id]]
+        )
+        touched = [*self._changed.values(), *(row for row in self._new if isinstance(row, Memory))]
+        unused = [memory for memory in touched if memory.status != Status.ACTIVE or memory.id in gists]
+        remove_derived(self.actor, resting_on([Ended.of(memory) for memory in unused]))
 
 
 def revoke_memories(actor: Actor, memory_ids: Collection[UUID], reason: EndReason) -> list[UUID]:
@@ -109,6 +124,7 @@ def revoke_memories(actor: Actor, memory_ids: Collection[UUID], reason: EndReaso
         """,
     )
     _drop_conflicts(revoked_ids)
+    remove_words_of(actor, traceable_among(revoked_ids))
     return revoked_ids
 
 

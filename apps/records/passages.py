@@ -63,6 +63,16 @@ def without(text: str, spans: Iterable[Span]) -> str:
     return REMOVED.join([*kept, text[done:]])
 
 
+def moved(text: str, span: Span, removed: Iterable[Span]) -> Span:
+    """Where a span of the text lies in `without(text, removed)`. If it lost words, it takes in their mask."""
+    start, end = span
+    for first, last in reversed(merged(text, removed)):
+        growth = len(REMOVED) - (last - first)
+        start = start + growth if start >= last else min(start, first)
+        end = max(end, last) + growth if end > first else end
+    return start, end
+
+
 def says_something(text: str) -> bool:
     """False if masking has left no words."""
     if REMOVED not in text:

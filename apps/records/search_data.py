@@ -20,11 +20,14 @@ def model_number() -> int:
     return term_number(settings.EMBEDDING_MODEL) >> 1
 
 
+def packed_terms(text: str) -> bytes:
+    return np.array([whole_text_number(text), *map(term_number, search_terms(text))], TERM_TYPE).tobytes()
+
+
 def describe(row: Searchable, text: str, vector: Vectors, observed_at: datetime) -> None:
     row.embedding = vector
     row.embedded_by = model_number()
-    numbers = [whole_text_number(text), *map(term_number, search_terms(text))]
-    row.terms = np.array(numbers, TERM_TYPE).tobytes()
+    row.terms = packed_terms(text)
     periods = periods_in(text, observed_at)
     row.mentions_from, row.mentions_until = (periods[0].start, periods[0].end) if periods else (None, None)
 

@@ -10,8 +10,9 @@ from apps.accounts.subjects import keyed_digest
 from apps.audit import events
 from apps.core import sql
 from apps.core.embedding import embed
+from apps.core.errors import Unavailable
 from apps.records.models import Standing, Turn
-from apps.records.search_data import describe
+from apps.records.search_data import describe, packed_terms
 from apps.records.tombstones import bury
 
 
@@ -20,14 +21,22 @@ def turn_digest(tenant: Tenant, subject: Subject, conversation: str, outside_id:
     return keyed_digest(tenant, subject.digest, "turn", conversation, outside_id, content)
 
 
-def describe_turns(turns: Sequence[Turn]) -> None:
+def describe_turns(turns: Sequence[Turn], *, even_without_vectors: bool = False) -> None:
+    """A deletion must not wait for an embedding endpoint; its turns are then found by their words alone."""
     for turn in turns:
         turn.embedding, turn.embedded_by, turn.terms = None, 0, b""
         turn.mentions_from = turn.mentions_until = None
     worded = [(turn, text) for turn in turns if (text := turn.searched_text)]
-    if worded:
-        for (turn, text), vector in zip(worded, embed([text for _, text in worded]), strict=True):
-            describe(turn, text, vector, turn.observed_at)
+    try:
+        vectors = embed([text for _, text in worded]) if worded else []
+    except Unavailable:
+        if not even_without_vectors:
+            raise
+        for turn, text in worded:
+            turn.terms = packed_terms(text)
+        return
+    for (turn, text), vector in zip(worded, vectors, strict=True):
+        describe(turn, text, vector, turn.observed_at)
 
 
 def turn_digests(subject: Subject) -> list[bytes]:

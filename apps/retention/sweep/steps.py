@@ -16,6 +16,7 @@ from apps.accounts.actors import Actor
 from apps.accounts.models import Subject, SubjectRow, SubjectToken
 from apps.audit.events import record_each
 from apps.audit.models import Request
+from apps.conversations.models import Job
 from apps.core import sql
 from apps.core.inventory import holdings
 from apps.records.changes import revoke_memories
@@ -100,6 +101,7 @@ def _nothing_left() -> str:
     )
 
 
+JOBS_KEPT = timedelta(days=7)
 RUNS_KEPT = timedelta(days=730)
 
 STEPS = (
@@ -110,6 +112,7 @@ STEPS = (
     Step("expired", _("Memories expired"), Memory, "expires_at", only="purge_at IS NULL", handle=_expire),
     Step("purged", _("Memories purged"), Memory, "purge_at", handle=_purge),
     Step("turns", _("Turns expired"), Turn, "expires_at", handle=expire_turns),
+    Step("jobs", _("Old extraction jobs"), Job, "run_after", JOBS_KEPT, only="status <> 'pending'", owner=""),
     Step("requests", _("Logged requests"), Request, "at", timedelta(settings.REQUEST_LOG_DAYS), owner=""),
     # For a day, its holder is still told that it has expired, rather than that it is unknown.
     Step("subject_tokens", _("Expired tokens and links"), SubjectToken, "expires_at", timedelta(1), owner=""),

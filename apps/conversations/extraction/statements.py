@@ -1,0 +1,145 @@
+"""Decides whether one clause, spelled out, says something lasting, and of which category."""
+
+from apps.conversations.extraction import vocabulary as words
+from apps.conversations.extraction.patterns import NAMED, NUMBER, any_of, pattern
+from apps.conversations.extraction.vocabulary import ADVERBS, AT_HAND, CONDITIONS, KIN, PETS
+
+PROFILE, PREFERENCE, INTEREST, PROJECT = "profile", "preference", "interest", "project"
+
+_SOME = r"(?:[\w'’-]+,? ){0,4}?"
+_WHEN = any_of(
+    r"""now, these days, nowadays, currently, recently, lately, yesterday, today, usually, normally, most \w+,
+    (?:last|this|next|every|on|in|since|at|as of|starting) (?:the )?[\w-]+(?: \w+)?, (?:\w+ ){1,3}ago"""
+)
+_I = pattern(rf"(?:{_WHEN},? )?(?:I|we|my {KIN} and I) (?P<rest>.+)")
+_MY = pattern(
+    rf"(?:{_WHEN},? )?(?:my|our) (?P<owner>(?:[\w-]+ ){{0,3}}?"
+    rf"(?:(?P<being>{KIN}|{PETS}|{words.COLLEAGUES})|(?P<detail>{words.OWN_DETAILS})"
+    rf"|(?P<group>{words.ORGANISATIONS})|(?P<thing>{words.BELONGINGS}|{CONDITIONS})))"
+    rf"(?:'s (?P<its>name|birthday|favou?rite \w+))?(?P<name>,? (?!I\b){NAMED},?)?(?P<rest>(?:'s)? .+)"
+)
+_FAVOURITE = pattern(
+    rf"my (?:\w+[ -]){{0,2}}(?:favou?rite|fave?|preferred|go-to)\b.{{0,50}} (?:is|are|has to be) (?!{AT_HAND})"
+    rf"|(?!{AT_HAND}).{{2,50}} (?:is|are) my (?:\w+[ -]){{0,2}}(?:favou?rite|go-to|passion|hobby|\w+ language)"
+)
+_ADVERBS = pattern(rf"\b{ADVERBS} ")
+_DENIAL = pattern(r"(?:do(?:es)? not|never|no longer|do(?:es)?(?= (?:like|love|enjoy|have|eat))) ")
+_PASSING = pattern(rf"\b{words.PASSING_TIMES}")
+_HEDGED = pattern(rf"\b{words.HEDGES}")
+_HABITUAL = pattern(rf"\b{words.HABITS}")
+_FOR_LONG = pattern(
+    r"\b(?:for (?:\w+ ){0,3}(?:years?|months|decades?)|since|all my life|my whole life|always|never)\b"
+)
+_A_TASK = pattern(
+    r"\b(?:bugs?|errors?|exceptions?|function|script|query|regex|spreadsheet|homework|e-?mail to|this|these|your?|it)\b"
+)
+_ACQUIRED = rf"(?:bought|got|gotten|sold|rescued|built|leased) (?:an?|my|our|the|{NUMBER}) {_SOME}"
+_EVENT = pattern(
+    rf"(?:ha(?:ve|s) )?(?:{words.LIFE_EVENTS}|{_ACQUIRED}(?:{PETS}|house|flat|apartment|car|business|degree|phd|{NAMED})"
+    rf"|(?:went|gone) {words.DIETS}|turned {NUMBER}|passed away|died)"
+)
+_BE = r"(?:am|is|are|'s|ha(?:ve|s) been) (?:not |no longer )?"
+_NO_NAME = any_of(
+    "I, OK, Okay, Sorry, Fine, Good, Back, Done, Here, Not, So, Ready, Tired, Happy, Confused, Lost"
+)
+
+# The first that matches what follows the subject decides. None: it is no lasting fact.
+_PREDICATES = [
+    (pattern(source), category)
+    for source, category in (
+        (rf"{_BE}(?:an? )?(?:\w+ )?(?:fan of|into|keen on|fond of|interested in|obsessed with) {AT_HAND}", None),
+        (rf"{_BE}(?:an? )?{_SOME}(?:fan\b|enthusiast|lover|nerd|buff|geek)", INTEREST),
+        (rf"{_BE}(?:into|keen on|fond of|interested in|obsessed with|passionate about|crazy about) \w", INTEREST),
+        (rf"{_BE}(?:an? )?(?:\w+ )?{words.DIETS}(?<!feel free)", PREFERENCE),
+        (rf"{_BE}(?:{words.TRAITS}|{words.UNDERTAKINGS}) {AT_HAND}", None),
+        (rf"{_BE}(?:living|working (?:as|at|for|in|remotely|from))\b(?! (?:the dream|on the edge))", PROFILE),
+        (rf"{_BE}{words.UNDERTAKINGS}(?! (?:a lot|so much|more))", PROJECT),
+        (rf"{_BE}(?:on |taking )?(?:[\w-]+ ){{0,2}}{CONDITIONS}", PROFILE),
+        (rf"{_BE}{words.TRAITS}", PROFILE),
+        (rf"{_BE}an? (?:\w+ )?{words.NO_IDENTITY}(?! (?:person|owner|lover|resources|engineer|researcher))", None),
+        (rf"{_BE}(?:an? \w|the (?:\w+ ){{0,3}}(?:of|at|for) (?!this|that)|the (?:\w+ )?(?:owner|founder|lead|c[a-z]o)\b)", PROFILE),
+        (rf"{_BE}(?:from|based|located|called|named|known as) \w|{_BE}(?:in|on) .{{0,20}}(?:time ?zone|time\b|[ECMP][SD]?T\b|UTC|GMT)", PROFILE),
+        (rf"{_BE}(?:almost |nearly |about )?{NUMBER}(?:$|,| now| and| with| (?:years?|months) old| ?(?:cm|ft|feet|foot|'|kg|lbs|y/?o))", PROFILE),
+        (rf"{_BE}(?:half )?(?!{_NO_NAME})(?-i:[A-ZÀ-Þ][a-zà-ÿ])[\w'-]*(?: {NAMED})?(?:$|,| from| and| by| but)", PROFILE),
+        (rf"(?:would (?:prefer|rather)|{words.TASTES})(?: to)? (?:{AT_HAND}|to (?:know|see|hear|ask|think|say))(?<!it)", None),
+        (rf"{words.TASTES} it (?:when|if) (?!that)", PREFERENCE),
+        (rf"(?:would (?:prefer|rather)|{words.TASTES}) (?!it\b|not$)\S", PREFERENCE),
+        (rf"can not (?:eat|drink|have|digest|tolerate|swim|drive|cook|ride|speak|do (?:\w+days|mornings|spicy|dairy))\b(?! {AT_HAND})", PROFILE),
+        (r"can (?:speak|play|read \w+ (?:fluently|well))\b", PROFILE),
+        (rf"ha(?:ve|s) (?!to\b|been\b|had\b|an? (?:\w+ )?(?:question|problem|issue|idea|meeting|call|interview|appointment)){_SOME}"
+         rf"(?:{KIN}|{PETS}|{words.BELONGINGS}|{CONDITIONS}|[\w-]+[- ]year[- ]old)(?! (?:question|problem|issue|error|interview|report|class|appointment))", PROFILE),
+        (rf"ha(?:ve|s) an? (?:\d{{4}} )?{NAMED}(?: [A-Z\d]\w*)*$", PROFILE),
+        (r"(?:need|require)s? (?:\w+ )?(?:wheelchair|step-free|large (?:print|text)|captions|subtitles|\w+-free|kosher|halal)", PREFERENCE),
+        (r"(?:want|plan|aim|intend)s? to (?:become|learn (?!more|about|how)|run a (?:half )?marathon|retire|move to)", PROJECT),
+        (r"will be (?:moving|starting|joining|retiring|turning)\b|starts? (?:an? new job|at \w|school|college|university|kindergarten)", PROJECT),
+        (rf"{words.PASSING_VERBS}", None),
+        (rf"\w+ (?:(?:on|with|in|at|for|to) )?{AT_HAND}", None),
+    )
+]  # fmt: skip
+_LASTING = pattern(
+    rf"(?:{words.LASTING_VERBS}|(?:do|does|go|goes) (?:\w+ing|yoga|pilates|crossfit|karate|judo|to \w+ (?:school|college|university)))"
+)
+_SUFFICES_ALONE = pattern(r"(?:drive|smoke|drink|cook|swim|freelance|knit|paint|vape|teach|run)$")
+_PASTIME = pattern(words.PASTIMES)
+_TASTE_IN_FOOD = pattern(r"(?:eat|drink|use|wear|take my)\b")
+_PRESENT = pattern(
+    r"(?!(?:am|is|are|was|were|have|had|has|will|would|can|could|should|must|may|did|not|\w+ed|thought|knew|said)\b)\w+ \w"
+)
+_PERFECT = pattern(
+    r"ha(?:ve|s) (?:never )?(?:been (?!(?:try|think|wonder|wait|look|mean|feel|stuck|hav|gett))|had |\w+ed |(?:driven|taught|run|kept|eaten) )"
+)
+_THIRD_PERSON = pattern(r"^(?!is\b|has\b|was\b|does\b)(\w+?)(?:(?<=[cs]h)es|(?<=o)es|(?<!s)s)\b")
+_A_VALUE = pattern(
+    rf"(?:is|are|'s) (?!{AT_HAND}|not\b|being\b|getting\b|\w+ing (?:me|up)\b|killing|driving|too\b|so\b|an? (?:mess|nightmare|joke|pain|disaster)"
+    r"|(?:wrong|broken|boring|hard|awful|terrible|great|fine|bad|good|stressful|full|late|due|down|dead|slow|missing|over)\b)\S"
+)  # fmt: skip
+_A_MODEL = pattern(rf"(?:is|runs) (?:an? )?(?:\d{{4}}|{NAMED}|called|named|in {NAMED}|electric)")
+_A_PRACTICE = pattern(
+    rf"(?:uses?|runs? on|makes|builds|sells|has {NUMBER} |works?|deploys?|meets? (?:every|on)|is (?:called|named|based|written|built|remote|in {NAMED}|an? (?!mess|nightmare|bit)))\b(?! {AT_HAND})"
+)  # fmt: skip
+
+
+def category_of(clause: str) -> str | None:
+    """None if the clause says nothing lasting about the speaker or those close to them."""
+    if _HEDGED.search(clause):
+        return None
+    if _FAVOURITE.match(clause):
+        return None if _PASSING.search(clause) else PREFERENCE
+    if found := _I.match(clause):
+        return _of_predicate(found["rest"], clause)
+    found = _MY.match(clause)
+    if not found:
+        return None
+    rest = _ADVERBS.sub("", found["rest"].strip())
+    if found["being"] and not found["its"]:
+        return _of_predicate(_THIRD_PERSON.sub(r"\1", rest.replace("studies", "study")), clause) and PROFILE
+    if _PASSING.search(clause):
+        return None
+    if found["detail"] or found["its"]:
+        return PROFILE if _A_VALUE.match(rest) else None
+    if found["group"]:
+        return PROJECT if _A_PRACTICE.match(rest) else None
+    return PROFILE if _A_MODEL.match(rest) else None
+
+
+def _of_predicate(rest: str, clause: str) -> str | None:
+    rest = _ADVERBS.sub("", rest)
+    if _EVENT.match(rest):
+        return (
+            None
+            if _A_TASK.search(rest) and not pattern(r"this (?:week|month|year|\w+ing)").search(rest)
+            else PROFILE
+        )
+    if _PASSING.search(clause):
+        return None
+    denial = _DENIAL.match(rest)
+    rest = rest[denial.end() :] if denial else rest
+    for predicate, category in _PREDICATES:
+        if predicate.match(rest):
+            return None if category == PROJECT and _A_TASK.search(rest.replace("this year", "")) else category
+    if _PERFECT.match(rest):
+        return PROFILE if _FOR_LONG.search(clause) and not _A_TASK.search(rest) else None
+    lasting = _LASTING.match(rest) and (" " in rest or _SUFFICES_ALONE.match(rest))
+    if not lasting and not (_HABITUAL.search(clause) and _PRESENT.match(rest)):
+        return None
+    return PREFERENCE if _TASTE_IN_FOOD.match(rest) else INTEREST if _PASTIME.match(rest) else PROFILE
