@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from apps.core.sentences import Span, sentences
 from apps.policy.screening.findings import CONFIDENTIAL_TOPICS, Finding
 from apps.policy.screening.identifiers import find_identifiers
-from apps.policy.screening.passages import Span, is_short, passages, sentences
+from apps.policy.screening.passages import is_short, passages
 from apps.policy.screening.reader import Passage, Reader
 from apps.policy.screening.secrets import find_secrets
 

@@ -1,14 +1,10 @@
 """Cuts a text into pieces short enough that one risky remark decides what a piece means."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-Span = tuple[int, int]
+from apps.core.sentences import sentences
 
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|[Nn][or]|vs|Rd)\.)(?<!\b(?:Mrs|Apt|Ave|e\.g|i\.e|Str)\.)"
-    r"(?<![.\s]\w\s\.)\s+(?!\d)|(?<=[a-z]{2}[.!?])(?=[A-Z][a-z]* )|(?<=[。！？])|[\n\r\u2028\u2029]+"
-)
 # A word, three Japanese characters, or as much of a long run as the model would read as a word.
 _UNIT = re.compile("[\u3040-\u9fff]{1,3}|[^\\s\u3040-\u9fff]{1,24}")
 _CLAUSE_END = re.compile(r"[,;、] ?(?!\d)| [-–—] | (?=(?:and|but|und|aber|pero|mais) )")
@@ -17,15 +13,6 @@ _LONGEST_WHOLE = 45
 _LONG = 22
 _WINDOW = 10
 _SHORTEST_CLAUSE = 3
-
-
-def sentences(text: str) -> Iterator[Span]:
-    start = 0
-    for end, following in [*(gap.span() for gap in _SENTENCE_END.finditer(text)), (len(text), 0)]:
-        sentence = text[start:end]
-        if sentence.strip():
-            yield end - len(sentence.lstrip()), start + len(sentence.rstrip())
-        start = following
 
 
 def is_short(text: str) -> bool:

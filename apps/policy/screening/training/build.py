@@ -54,15 +54,21 @@ def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[s
             [bags[row] for row in rows], vectors[rows]
         )
 
-    harmless = unseen[classes[: len(examples)] == CLASSES.index(HARMLESS)]
-    refusable = probabilities(harmless)[:, np.isin(CLASSES, REFUSED_TOPICS)].max(axis=1)
-    classifier = Classifier(
-        vocabulary,
-        fitted(np.arange(len(everything))),
-        hold_at=float(np.quantile(risks(harmless), 1 - HARMLESS_HELD)),
-        certain_at=float(np.quantile(refusable, 1 - HARMLESS_REFUSED)),
-    )
+    classifier = Classifier(vocabulary, fitted(np.arange(len(everything))), *_thresholds(examples, unseen))
     return Trained(classifier, examples, unseen)
+
+
+def _thresholds(examples: list[Example], logits: Floats) -> tuple[float, float]:
+    """Where to hold and where to be certain. Each language counts equally, however many examples it has."""
+    rows = [row for row, example in enumerate(examples) if example.topic == HARMLESS]
+    sizes = Counter(examples[row].language for row in rows)
+    weights = [1 / sizes[examples[row].language] for row in rows]
+
+    def exceeded_by(share: float, scores: Floats) -> float:
+        return float(np.quantile(scores[rows], 1 - share, weights=weights, method="inverted_cdf"))
+
+    refusable = probabilities(logits)[:, np.isin(CLASSES, REFUSED_TOPICS)].max(axis=1)
+    return exceeded_by(HARMLESS_HELD, risks(logits)), exceeded_by(HARMLESS_REFUSED, refusable)
 
 
 def _vocabulary(profile: Profile, examples: list[Example]) -> Vocabulary:

@@ -12,9 +12,9 @@ EPOCHS = 7
 BATCH = 32
 EMBEDDING_GAIN = 5
 DROPOUT = 0.3
-EMBEDDING_DROPOUT = 0.1
-SPARSE_RATE = 0.1
-DENSE_RATE = 0.03
+EMBEDDING_DROPOUT = 0.2
+SPARSE_RATE = 0.2
+DENSE_RATE = 0.04
 _DIRECT = len(CLASSES)
 
 
@@ -53,7 +53,7 @@ def _fit_one(
     sparse_history = np.ones_like(sparse)
     histories = [np.full_like(weights, 0.01) for weights in (dense, bias, output)]
     values = [strengths(emphasis, bag) for bag in bags]
-    sparse_rate = SPARSE_RATE if units else 4 * SPARSE_RATE
+    sparse_rate = SPARSE_RATE if units else 3 * SPARSE_RATE
 
     for _ in range(EPOCHS):
         for batch in np.array_split(chance.permutation(len(bags)), len(bags) // BATCH + 1):
