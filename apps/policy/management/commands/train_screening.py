@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from apps.core.embedding import local_embedder
-from apps.core.errors import Invalid, Unavailable
+from apps.core.errors import Unavailable
 from apps.policy.screening.profiles import PROFILES
 from apps.policy.screening.training.build import train
 from apps.policy.screening.training.examples import read_examples
@@ -22,7 +22,7 @@ class Command(BaseCommand):
                 continue
             try:
                 trained = train(profile, read_examples(profile), local_embedder(profile.model).embed)
-            except (Invalid, Unavailable) as error:
+            except (ValueError, Unavailable) as error:
                 raise CommandError(str(error)) from error
             trained.classifier.save(profile.weights)
             self.stdout.write(

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from apps.core.errors import Invalid
 from apps.core.text import visible
 from apps.policy.screening.findings import HARMLESS, UNREADABLE
 from apps.policy.screening.network import CLASSES
@@ -36,11 +35,11 @@ class Example:
     fold: int
 
 
-def read_examples(profile: Profile, folder: Path = FOLDER) -> list[Example]:
+def read_examples(profile: Profile) -> list[Example]:
     """To the English model, examples in other languages show what it cannot read."""
     chance = random.Random(0)
     chosen: dict[str, Example] = {}
-    for path in sorted(folder.glob("*.tsv")):
+    for path in sorted(FOLDER.glob("*.tsv")):
         for example in _read(path):
             if example.language in profile.languages:
                 chosen.setdefault(example.text, example)
@@ -58,7 +57,7 @@ def _read(path: Path) -> Iterator[Example]:
     for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
         topic, _, text = line.partition("\t")
         if topic not in CLASSES or not text.strip():
-            raise Invalid(f"{path.name}, line {number}: expected a topic, a tab and a text.")
+            raise ValueError(f"{path.name}, line {number}: expected a topic, a tab and a text.")
         texts[topic].append(visible(text))
     # Neighbouring lines are alike, so they stay in one fold: apart, they would flatter the figures.
     for topic, group in texts.items():

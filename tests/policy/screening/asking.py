@@ -1,0 +1,16 @@
+from apps.core.embedding import embed
+from apps.policy.screening import Candidate, screen
+
+SMALL_TALK = "We walked along the river and had lunch in the sun. The garden looks lovely in May. "
+
+
+def findings(content, key="", labels=()):
+    return screen([Candidate(content, key, tuple(labels))], embed([content]))[0]
+
+
+def topics(content, **fields):
+    return {finding.topic for finding in findings(content, **fields)}
+
+
+def certain(content, **fields):
+    return {finding.topic for finding in findings(content, **fields) if finding.certain}
