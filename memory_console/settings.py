@@ -1,6 +1,7 @@
 """Settings come from the environment; docs/configuration.md lists them."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,6 +43,18 @@ LLM_TIMEOUT = env.float("MEMORY_CONSOLE_LLM_TIMEOUT", 30)
 
 SEARCH_CACHE_BYTES = env.int("MEMORY_CONSOLE_SEARCH_CACHE_MB", 96) * 1024 * 1024
 REQUEST_LOG_DAYS = env.int("MEMORY_CONSOLE_REQUEST_LOG_DAYS", 90)
+AUDIT_DAYS = env.int("MEMORY_CONSOLE_AUDIT_DAYS", 2557)
+if AUDIT_DAYS < 1:
+    raise StartupError("MEMORY_CONSOLE_AUDIT_DAYS must be at least 1.")
+AUDIT_DIR = Path(os.environ.get("MEMORY_CONSOLE_AUDIT_DIR") or DATA_DIR / "audit").expanduser().resolve()
+try:
+    WEBHOOK_NETWORKS = [
+        ip_network(each.strip()) for each in env.list("MEMORY_CONSOLE_WEBHOOK_NETWORKS", default=[])
+    ]
+except ValueError as error:
+    raise StartupError(
+        f"MEMORY_CONSOLE_WEBHOOK_NETWORKS must look like 10.0.0.0/8,127.0.0.1: {error}."
+    ) from None
 
 # Address
 
@@ -67,7 +80,8 @@ if _public.scheme == "https":
 # Database
 
 EMBEDDED_DATABASE = not os.environ.get("DATABASE_URL")
-POSTGRES_BIN = programs.BIN
+POSTGRES_BIN = Path(os.environ.get("MEMORY_CONSOLE_POSTGRES_BIN") or programs.BIN)
+SCRUB_HOURS = env.int("MEMORY_CONSOLE_SCRUB_HOURS", 24 if EMBEDDED_DATABASE else 0)
 _database: dict[str, Any]
 if EMBEDDED_DATABASE:
     _server = embedded.EmbeddedServer(DATA_DIR)

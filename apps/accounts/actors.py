@@ -64,6 +64,10 @@ class Actor:
     def tenant_id(self) -> UUID:
         return self.tenant.id
 
+    @property
+    def has_webhooks(self) -> bool:
+        return self.tenant.has_webhooks
+
     def require(self, *rights: Can) -> None:
         for right in rights:
             if right in self.rights:

@@ -22,6 +22,7 @@ class Tenant(models.Model):
     personal = models.BooleanField(default=False)
     demo = models.BooleanField(default=False)
     requires_mfa = models.BooleanField(default=False, db_default=False)
+    has_webhooks = models.BooleanField(default=False, db_default=False)  # spares each write a query
     app_url = models.URLField(blank=True)
     digest_key = models.BinaryField(default=new_digest_key)
     ranking = models.JSONField(default=dict)  # the weights that differ from the defaults

@@ -1,12 +1,16 @@
-"""Writes audit events, in the transaction of the change that they describe."""
+"""Writes audit events, in the transaction of the change that they describe.
+
+Webhooks and the ledger are derived from them here, and nowhere else.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from uuid import UUID
 
 from django.db.models import Model
 from django.utils import timezone
 
+from apps.audit import ledger, outbox
 from apps.audit.models import Event
 from apps.core import sql
 
@@ -18,6 +22,18 @@ class Acting(Protocol):
     def kind(self) -> str: ...
     @property
     def id(self) -> UUID | None: ...
+    @property
+    def has_webhooks(self) -> bool: ...
+
+
+class _Server(NamedTuple):
+    tenant_id: UUID = UUID(int=0)
+    kind: str = "system"
+    id: UUID | None = None
+    has_webhooks: bool = False
+
+
+SERVER = _Server()  # for what concerns no one tenant, in the system scope
 
 
 def event(
@@ -28,7 +44,7 @@ def event(
     **details: object,
 ) -> Event:
     """An event for `store`. Details are ids, codes and numbers, never anybody's words."""
-    return Event(
+    made = Event(
         tenant_id=actor.tenant_id,
         action=action,
         actor_kind=actor.kind,
@@ -37,11 +53,18 @@ def event(
         object_id=object_id,
         details=details,
     )
+    made.announced = _is_announced(actor, action)
+    return made
 
 
 def store(events: Sequence[Event], along_with: Iterable[Model] = ()) -> None:
-    """Inserts the events, and in the same statement any new rows that belong with them."""
-    sql.insert([*along_with, *events])
+    """Inserts one tenant's events, and in the same statement any new rows that belong with them."""
+    rows = [*along_with, *events]
+    if announced := [each for each in events if each.announced]:
+        rows += outbox.deliveries_for(announced)
+    sql.insert(rows)
+    if times := [each.at for each in events if each.action in ledger.ACTIONS]:
+        ledger.copy_after_commit(events[0].tenant_id, min(times), max(times))
 
 
 def record(
@@ -61,20 +84,31 @@ def record_each(
 
     `changes` is an UPDATE whose returned rows the query reads as `changed`. Gives the objects' ids.
     """
+    now, announced = timezone.now(), _is_announced(actor, action)
     inserted = sql.rows(
         f"""
         {f"WITH changed AS ({changes})" if changes else ""}
         INSERT INTO audit_event (at, tenant_id, action, actor_kind, actor_id, subject_id, object_id, details)
         SELECT %(event_at)s, %(event_tenant)s, %(event_action)s, %(event_kind)s, %(event_actor)s::uuid, *
-        FROM ({statement}) AS described RETURNING object_id
+        FROM ({statement}) AS described RETURNING object_id {", subject_id, details" if announced else ""}
         """,
         {
             **parameters,
-            "event_at": timezone.now(),
+            "event_at": now,
             "event_tenant": actor.tenant_id,
             "event_action": action,
             "event_kind": str(actor.kind),
             "event_actor": actor.id,
         },
     )
-    return [object_id for (object_id,) in inserted]
+    if inserted and announced:
+        sql.insert(
+            outbox.deliveries_for([event(actor, action, row[1], row[0], **row[2]) for row in inserted])
+        )
+    if inserted and action in ledger.ACTIONS:
+        ledger.copy_after_commit(actor.tenant_id, now, now)
+    return [row[0] for row in inserted]
+
+
+def _is_announced(actor: Acting, action: str) -> bool:
+    return actor.has_webhooks and action in outbox.ACTIONS

@@ -4,6 +4,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from apps.audit import webhook_models  # noqa: F401
+from apps.audit.chain import models as chain_models  # noqa: F401
 from apps.core.ids import new_id
 from apps.core.isolation import isolated_by_subject
 
@@ -18,6 +20,8 @@ class Event(models.Model):
     subject_id = models.UUIDField(null=True)
     object_id = models.UUIDField(null=True)
     details = models.JSONField(default=dict)
+
+    announced = False  # whether storing it also queues webhooks
 
     class Meta:
         constraints = [isolated_by_subject()]

@@ -46,7 +46,8 @@ def narrow_to_subject(tenant_id: UUID, subject_id: UUID) -> None:
 
 @contextmanager
 def _scope(wanted: tuple[str, str]) -> Iterator[None]:
-    outer = _current.get()
+    # What runs on a commit is still inside the block, but no longer in its transaction.
+    outer = _current.get() if connection.in_atomic_block else None
     token = _current.set(wanted)
     try:
         # An inner block is a savepoint, and rolling back to it also brings the outer scope back.

@@ -58,6 +58,11 @@ def public_keys() -> list[str]:
     return list(dict.fromkeys([public_key(), *map(_public_half, settings.SECRET_KEY_FALLBACKS), *noted]))
 
 
+def trust(key: str) -> None:
+    """Accepts, from now on, a public key that an earlier data folder had."""
+    _note(_keys_folder(), bytes.fromhex(key).hex())
+
+
 def _canonical(document: Mapping[str, object]) -> bytes:
     return json.dumps(document, sort_keys=True, separators=(",", ":")).encode()
 

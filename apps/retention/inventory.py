@@ -30,5 +30,19 @@ HOLDINGS = (
         access=_("Admins and privacy officers"),
         deletion_owner=_("The sweep"),
     ),
+    *(
+        Holding(
+            store=store,
+            model=model,
+            what=what,
+            retention=_("As long as the service runs"),
+            access=_("The operator, admins and privacy officers"),
+            deletion_owner=_("The operator"),
+        )
+        for store, model, what in (
+            ("backups", models.Backup, _("When backups were made, and when they were destroyed")),
+            ("scrubs", models.Scrub, _("When the database's files were scrubbed, and what was left undone")),
+        )
+    ),
     *FRAMEWORK_HOLDINGS,
 )

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -73,6 +75,25 @@ class PolicyChange(TenantRow):
 
     class Meta:
         constraints = [isolated_by_tenant()]
+
+
+class Backup(models.Model):
+    """A backup holds whatever was deleted after it was started, until the operator reports it destroyed."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    started_at = models.DateTimeField(default=timezone.now)
+    path = models.TextField(blank=True)
+    destroyed_at = models.DateTimeField(null=True)
+
+
+class Scrub(models.Model):
+    """It covers whatever was deleted before it started."""
+
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField()
+    tables = models.IntegerField()
+    longest_pause = models.FloatField()  # seconds
+    left = models.JSONField(default=dict)  # what it could not do: a sentence for each code
 
 
 class CacheEntry(models.Model):

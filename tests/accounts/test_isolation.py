@@ -5,12 +5,14 @@ from django.db import ProgrammingError, connection
 from apps.accounts.actors import as_system
 from apps.accounts.models import SetupLink, Subject, Tenant, User
 from apps.accounts.subjects import reading_subject
+from apps.audit.chain.models import Node, Seal
 from apps.audit.models import Event
 from apps.core.scope import system_scope, tenant_scope
 from apps.records.models import EmbeddingModel, Memory
+from apps.retention.models import Backup, CacheEntry, Scrub
 
 # Tables that belong to the installation and to no tenant. Think twice before adding one.
-SHARED_BY_ALL_TENANTS = {User, SetupLink, EmbeddingModel}
+SHARED_BY_ALL_TENANTS = {CacheEntry, Seal, Node, Backup, Scrub, User, SetupLink, EmbeddingModel}
 
 
 def contents():

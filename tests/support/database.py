@@ -1,6 +1,7 @@
 """Replaces pytest-django's database fixtures: tests make real commits, as the role that the product uses."""
 
 import os
+import shutil
 from contextlib import contextmanager
 
 import psycopg
@@ -65,6 +66,7 @@ def _django_db_helper(_cleaner, django_db_blocker):
         yield
         connection.close_if_unusable_or_obsolete()
         _cleaner.execute(EMPTY_TABLES)
+        shutil.rmtree(settings.AUDIT_DIR, ignore_errors=True)
 
 
 @pytest.fixture

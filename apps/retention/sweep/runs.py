@@ -14,6 +14,7 @@ from django_q.models import Task
 
 from apps.accounts.actors import Actor, Can, as_system
 from apps.accounts.models import Tenant
+from apps.audit.chain.trimming import trim_log
 from apps.audit.events import record
 from apps.core import sql
 from apps.core.scope import system_scope, tenant_scope
@@ -48,6 +49,7 @@ def sweep(*, seconds: float = float("inf"), by_hand: bool = False) -> list[Sweep
         tenants = list(Tenant.objects.all())
     runs = _sweep(tenants, seconds, by_hand=by_hand)
     _clear_framework_tables()
+    trim_log(seconds / 10)
     return runs
 
 

@@ -10,6 +10,7 @@ from apps.accounts.setup import issue_setup_token
 from apps.records.reembedding import is_unfinished, rows_left
 from memory_console.database import ready_database
 from memory_console.serving.address import Address
+from memory_console.serving.duties import start_duties
 from memory_console.serving.supervisor import exit_on_signal, fetch_model, running_children, supervise
 
 
@@ -44,6 +45,7 @@ class Command(BaseCommand):
             with running_children(address, workers=workers, threads=threads, backlog=backlog) as children:
                 self._greet(address)
                 connections.close_all()
+                start_duties()
                 supervise(children, database)
 
     def _greet(self, address: Address) -> None:
