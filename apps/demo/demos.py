@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from apps.accounts.actors import Actor, Can, as_system
+from apps.accounts.api_keys import revoke_api_key, working_keys
 from apps.accounts.models import Membership, Subject, Tenant, User
 from apps.accounts.staff import check_role, memberships_of
 from apps.accounts.subject_tokens import panel_entry
@@ -18,8 +19,9 @@ from apps.demo.story import MAYA
 from apps.policy.founding import found_tenant
 from apps.policy.tenants import add_default_policy
 from apps.retention.erasure import erase_subject
+from apps.retention.models import Receipt
 
-NAME = "Wayfarer Travel (demo)"
+NAME = "Wayfarer (demo)"
 
 
 @transaction.atomic
@@ -49,13 +51,15 @@ def link_to_demo_subject(actor: Actor) -> str:
 
 
 def reset_demo(actor: Actor) -> None:
-    """Everything goes but the staff and the audit log, and the story is played again."""
+    """Everything goes but the staff, the audit log and the receipts, and the story is played again."""
     _require_demo(actor)
     with tenant_scope(actor.tenant_id):
         tenant = Tenant.objects.select_for_update(no_key=True).get(id=actor.tenant_id)
-        # A proper erasure first: somebody may have tried the demo with their own words.
+        # Erase and revoke first, so that a restore knows of it: somebody may have tried their own words.
         for subject_id in list(Subject.objects.exclude(external_id="").values_list("id", flat=True)):
             erase_subject(as_system(tenant), subject_id)
+        for key in working_keys(tenant.id):
+            revoke_api_key(as_system(tenant), key.id)
         for table in _tables_to_empty():
             sql.run(f"DELETE FROM {table} WHERE tenant_id = %s", [tenant.id])
         Tenant.objects.filter(id=tenant.id).update(name=NAME, app_url="", ranking={})
@@ -69,7 +73,7 @@ def _tables_to_empty() -> set[str]:
     models = {holding.model for holding in holdings() if holding.model._meta.app_label != "audit"}
     return {
         model._meta.db_table
-        for model in models - {Membership} | {Request}
+        for model in models - {Membership, Receipt} | {Request}
         if any(field.column == "tenant_id" for field in model._meta.fields)
     }
 

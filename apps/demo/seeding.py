@@ -78,13 +78,13 @@ def _review(app: Actor, reviewer: Actor, ids: Mapping[story.Fact, UUID]) -> None
     if case := cases.get(story.APPROVED):
         approve(reviewer, case.id, case.version)
     if case := cases.get(story.HALF_APPROVED):
-        approve(reviewer, case.id, case.version, Approval(note="He said so himself, and it is narrow."))
+        approve(reviewer, case.id, case.version, checked(Approval, {"note": "He said so himself."}))
     if case := cases.get(story.REJECTED):
-        reject(reviewer, case.id, case.version, Reason(ground=Ground.UNSUPPORTED))
+        reject(reviewer, case.id, case.version, checked(Reason, {"ground": Ground.UNSUPPORTED}))
     if case := cases.get(story.ESCALATED):
         escalate(reviewer, case.id, case.version, "The airline is one of our partners. Should we keep this?")
     if case := cases.get(story.APPEALED):
-        reject(reviewer, case.id, case.version, Reason(ground=Ground.NOT_NEEDED))
+        reject(reviewer, case.id, case.version, checked(Reason, {"ground": Ground.NOT_NEEDED}))
         appeal(app, story.APPEALED.subject, case.memory_id, story.APPEAL)
 
 
@@ -93,13 +93,15 @@ def _converse(app: Actor) -> None:
         {"id": f"turn-{number}", "role": role, "content": content}
         for number, (role, content) in enumerate(story.CONVERSATION, 1)
     ]
-    store_turns(app, checked(TurnBatch, {"subject": story.MAYA, "conversation": "japan-trip", "turns": turns}))
+    store_turns(
+        app, checked(TurnBatch, {"subject": story.MAYA, "conversation": "japan-trip", "turns": turns})
+    )
 
 
 def _make_traffic(app: Actor) -> None:
     questions = [{"subject": subject, "query": query} for subject, query in story.QUESTIONS] * TRAFFIC_ROUNDS
-    questions.append({"subject": story.MAYA, "query": story.STALE_QUESTION, "state": story.LIVE_STATE})
-    served = [recall(app, checked(Question, question)).request_id for question in questions]
+    stale = {"subject": story.MAYA, "query": story.STALE_QUESTION, "state": story.LIVE_STATE}
+    served = [recall(app, checked(Question, question)).request_id for question in (*questions, stale)]
     # Spread over the past day, so that the charts have a shape.
     now = timezone.now()
     spread = [

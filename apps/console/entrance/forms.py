@@ -13,7 +13,7 @@ class NewPasswordForm(forms.Form):
     )
     password = forms.CharField(
         label=_("Password"),
-        help_text=_("At least 12 characters. A few unrelated words work well."),
+        help_text=_("At least 12 characters, such as a few words."),
         strip=False,
         max_length=1_000,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),

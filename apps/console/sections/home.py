@@ -39,7 +39,7 @@ def home(request: StaffRequest) -> HttpResponse:
     tasks = [
         {"label": entry.label, "url": address(request, entry.url_name), "purpose": PURPOSES[entry.url_name]}
         for entry in entries_for(actor, request.membership)
-        if entry.url_name in PURPOSES
+        if entry.url_name in PURPOSES and not (actor.tenant.personal and entry.right is Can.REVIEW)
     ]
     context: dict[str, Any] = {
         "figures": _figures(actor),

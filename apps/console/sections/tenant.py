@@ -3,6 +3,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.actors import Can
@@ -38,7 +39,7 @@ def edit_settings(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         with problems_shown_on(form):
             if form.cleaned_data["requires_mfa"] and not passed_mfa(request):
-                raise Invalid("requires_mfa", _("Set it up for your own account first"))
+                raise Invalid("requires_mfa", gettext("Set it up for your own account first"))
             change_settings(request.actor, checked(TenantSettings, form.cleaned_data))
             messages.success(request, _("The settings are saved."))
             return redirect(address(request, "tenant_settings"))
