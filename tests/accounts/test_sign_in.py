@@ -6,7 +6,7 @@ import pytest
 import time_machine
 from django.core.management import call_command
 from django.test import Client
-from django.urls import clear_url_caches
+from django.urls import clear_url_caches, get_resolver
 from django.utils import timezone
 
 from apps.accounts.sign_in import urls
@@ -154,3 +154,17 @@ def test_a_tenant_can_require_a_second_factor_of_each_session(admin, reviewer):
     with later(minutes=1):
         admin.client.post("/accounts/2fa/reauthenticate/", {"code": code_for(secret)})
         assert admin.client.get(admin.path()).status_code == 200
+
+
+@pytest.mark.parametrize("hours_signed_in", [0, 1])
+def test_no_account_page_leans_on_a_route_that_is_left_out(reviewer, secret, with_mail, hours_signed_in):
+    paths = [
+        "/" + forms[0][0]
+        for forms, *_ in get_resolver().reverse_dict.values()
+        if forms[0][0].startswith("accounts/") and not forms[0][1]
+    ]
+    assert "/accounts/2fa/totp/deactivate/" in paths
+
+    with later(hours=hours_signed_in):
+        for client in (Client(), reviewer.client):
+            assert {client.get(path, follow=True).status_code for path in paths} == {200}
