@@ -41,7 +41,8 @@ LLM_MODEL = env.str("MEMORY_CONSOLE_LLM_MODEL", "")
 LLM_API_KEY = env.str("MEMORY_CONSOLE_LLM_API_KEY", "")
 LLM_TIMEOUT = env.float("MEMORY_CONSOLE_LLM_TIMEOUT", 30)
 
-SEARCH_CACHE_BYTES = env.int("MEMORY_CONSOLE_SEARCH_CACHE_MB", 96) * 1024 * 1024
+SEARCH_CACHE_BYTES = env.int("MEMORY_CONSOLE_SEARCH_CACHE_MB", 64) * 1024 * 1024
+DOCUMENT_CACHE_BYTES = env.int("MEMORY_CONSOLE_DOCUMENT_CACHE_MB", 256) * 1024 * 1024
 REQUEST_LOG_DAYS = env.int("MEMORY_CONSOLE_REQUEST_LOG_DAYS", 90)
 AUDIT_DAYS = env.int("MEMORY_CONSOLE_AUDIT_DAYS", 2557)
 if AUDIT_DAYS < 1:
@@ -215,6 +216,7 @@ INSTALLED_APPS = [
     "apps.policy",
     "apps.records",
     "apps.review",
+    "apps.documents",
     "apps.gate",
     "apps.recall",
     "apps.conversations",

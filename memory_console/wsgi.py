@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.http import HttpResponse, JsonResponse
 from django.urls import get_resolver
+from django.utils.module_loading import import_string
 
 from apps.core.embedding import embedder
 
@@ -17,6 +18,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "memory_console.settings"
 _django = get_wsgi_application()
 get_resolver().resolve("/healthz")
 embedder()
+import_string("apps.records.index_cache.keep_tidy")()
 # What is loaded by now stays, so the collector need not walk through it again.
 gc.freeze()
 

@@ -68,6 +68,10 @@ class Actor:
     def has_webhooks(self) -> bool:
         return self.tenant.has_webhooks
 
+    def require_any(self, first: Can, *others: Can) -> None:
+        if self.rights.isdisjoint(others):
+            self.require(first)
+
     def require(self, *rights: Can) -> None:
         for right in rights:
             if right in self.rights:

@@ -7,7 +7,6 @@ from enum import Enum
 from apps.core.text import normalised
 
 ENOUGH_WORDS = 0.45
-FOLLOWING_SHARE = 0.6
 
 _ADVICE = re.compile(
     r"\b(?:recommend|suggest|advi[cs]e|ideas?\b|tips?\b|should (?:i|we)\b|help me\b|for (?:me|us)\b|plan\b)"
@@ -24,19 +23,25 @@ _ENGLISH_QUESTION = re.compile(
 
 
 class Intent(Enum):
-    """The value is how fast the floor rises with the logarithm of the number of rows.
+    """Each has the floor's rise with the logarithm of the number of rows, and the share of the floor that
+    further rows need once one row fits.
 
     Among more rows, some row comes closer by chance. A request for advice keeps the lowest floor all the
     same, because what bears on it often resembles it least ("Where to eat?" and "Is vegan").
     """
 
-    ADVICE = 0.0
-    ABOUT_SOMEBODY = 0.008
-    GENERAL_KNOWLEDGE = 0.025
+    ADVICE = 0.0, 0.6
+    ABOUT_SOMEBODY = 0.008, 0.6
+    GENERAL_KNOWLEDGE = 0.025, 0.6
+    REFERENCE = 0.02, 0.95  # any query, put to documents: their passages are long, and bear on it plainly
+
+    def __init__(self, rise: float, following_share: float) -> None:
+        self.rise = rise
+        self.following_share = following_share
 
     @property
     def is_personal(self) -> bool:
-        return self is not Intent.GENERAL_KNOWLEDGE
+        return self in (Intent.ADVICE, Intent.ABOUT_SOMEBODY)
 
 
 def intent_of(query: str) -> Intent:
@@ -49,4 +54,4 @@ def intent_of(query: str) -> Intent:
 
 
 def meaning_floor(intent: Intent, lowest: float, rows: int) -> float:
-    return lowest and lowest + intent.value * math.log(max(rows, 1))
+    return lowest and lowest + intent.rise * math.log(max(rows, 1))

@@ -21,9 +21,11 @@ REASONS = (
     "other_layer",
     "expired",
     "not_yet",
+    "not_permitted",
+    "overruled",
     "gone",
 )
-_CODE = {reason: code for code, reason in enumerate(REASONS)}
+CODES = {reason: code for code, reason in enumerate(REASONS)}
 _BY_STATUS: dict[str, str] = {Status.PENDING: "held", Status.PAUSED: "paused", Status.SUPERSEDED: "replaced"}
 
 
@@ -38,15 +40,15 @@ class Filtered:
 
 
 def filter_rows(index: SearchIndex, subject: Subject, question: Question, now: datetime) -> Filtered:
-    by_label = [_CODE[_objection(label, subject, question)] for label in index.labels]
+    by_label = [CODES[_objection(label, subject, question)] for label in index.labels]
     codes = np.array(by_label, np.int8)[index.label_of]
     if question.as_of:
         then = instant(question.as_of)
         if "valid_until" in index.columns:
-            codes[(codes == 0) & (index.columns["valid_until"] <= then)] = _CODE["replaced"]
-        codes[(codes == 0) & (index.columns["observed"] > then)] = _CODE["not_yet"]
-    codes[index.columns["expires"] <= instant(now)] = _CODE["expired"]
-    codes[~index.current] = _CODE["gone"]
+            codes[(codes == 0) & (index.columns["valid_until"] <= then)] = CODES["replaced"]
+        codes[(codes == 0) & (index.columns["observed"] > then)] = CODES["not_yet"]
+    codes[index.columns["expires"] <= instant(now)] = CODES["expired"]
+    codes[~index.current] = CODES["gone"]
     return Filtered(codes, codes == 0)
 
 

@@ -57,10 +57,11 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Dropped:
-    id: UUID
+    id: UUID | None  # none for the app's own messages and state
     layer: str
     reason: str
     tokens: int
+    count: int = 1
 
 
 @dataclass(slots=True)
@@ -73,6 +74,18 @@ class Findings:
     near_misses: list[tuple[UUID, str, float]] = field(
         default_factory=list
     )  # id, what kept it out, its score
+
+    def count_filtered(self, counts: dict[str, int]) -> None:
+        for reason, count in counts.items():
+            self.filtered[reason] = self.filtered.get(reason, 0) + count
+
+    def absorb(self, other: "Findings") -> None:
+        self.items += other.items
+        self.considered += other.considered
+        self.count_filtered(
+            {reason: count for reason, count in other.filtered.items() if reason != "memory_off"}
+        )
+        self.near_misses += other.near_misses
 
 
 @dataclass(slots=True)

@@ -4,12 +4,13 @@ Every row is matched against the query. The signals that can only reorder close 
 """
 
 from dataclasses import dataclass
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apps.core.terms import search_terms
-from apps.recall.abstention import ENOUGH_WORDS, FOLLOWING_SHARE, meaning_floor
+from apps.recall.abstention import ENOUGH_WORDS, meaning_floor
 from apps.recall.coverage import coverage
 from apps.recall.query import Query
 from apps.recall.weights import Weights
@@ -36,6 +37,7 @@ _AUTHORITY: dict[str, float] = {
 @dataclass(frozen=True, slots=True)
 class Ranking:
     rows: Positions  # the best first
+    ids: list[UUID]
     whys: list[dict[str, float]]
     matches: Signal  # for every row of the index, eligible or not
     fits: Mask  # bears on the query at all
@@ -60,10 +62,11 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
         signals["exact"][equal], fits[equal] = EXACT_MATCH, True
     matches = sum(signals.values(), np.zeros(len(index)))
     if not (fits & eligible).any():
-        return Ranking(np.empty(0, np.intp), [], matches, fits)
+        return Ranking(np.empty(0, np.intp), [], [], matches, fits)
 
     # One row that plainly fits shows that the query bears on this subject; weaker ones may follow it.
-    fits |= (meaning >= floor * FOLLOWING_SHARE) | (words >= ENOUGH_WORDS * FOLLOWING_SHARE)
+    share = query.intent.following_share
+    fits |= (meaning >= floor * share) | (words >= ENOUGH_WORDS * share)
     shortlist = best(matches, fits & eligible, limit + SHORTLIST)
     signals = {name: signal[shortlist] for name, signal in signals.items()}
     signals |= _company(index, shortlist, matches[shortlist] - signals.get("exact", 0), weights)
@@ -74,7 +77,8 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
         {name: part for name, part in zip(signals, parts, strict=True) if part}
         for parts in table[order].round(4).tolist()
     ]
-    return Ranking(shortlist[order], whys, matches, fits)
+    rows = shortlist[order]
+    return Ranking(rows, [index.id_at(row) for row in rows.tolist()], whys, matches, fits)
 
 
 def best(scores: Signal, among: Mask, count: int) -> Positions:
@@ -125,6 +129,8 @@ def _standing(index: SearchIndex, shortlist: Positions, query: Query, weights: W
     signals["confirmed"], signals["authority"], signals["scope"] = np.array(by_label)[
         index.label_of[shortlist]
     ].T
+    if "authority" in index.columns:
+        signals["authority"] = weights.authority * index.columns["authority"][shortlist]
     return signals
 
 

@@ -9,6 +9,7 @@ import time
 from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
@@ -25,67 +26,80 @@ TIDY_EVERY_SECONDS = 10
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    epoch: UUID
+    epoch: object
     revision: int
     model: int
     index: SearchIndex
 
 
-class _Cache:
-    def __init__(self) -> None:
-        self.entries: OrderedDict[tuple[UUID, str], _Entry] = OrderedDict()
+class IndexCache:
+    """Drops the least recently used indexes when they outgrow the number of bytes that a setting gives."""
+
+    def __init__(self, size_setting: str) -> None:
+        self._size_setting = size_setting
+        self._entries: OrderedDict[tuple[UUID, str], _Entry] = OrderedDict()
         self._size = 0
         self._lock = threading.Lock()
-        self._tidier: threading.Thread | None = None
 
-    def get(self, key: tuple[UUID, str]) -> _Entry | None:
-        with self._lock:
-            if key in self.entries:
-                self.entries.move_to_end(key)
-            return self.entries.get(key)
+    def current(self, owner_id: UUID, epoch: object, revision: int, table: Table) -> SearchIndex | None:
+        entry = self._usable((owner_id, table.name), epoch)
+        return entry.index if entry and entry.revision >= revision else None
 
-    def put(self, key: tuple[UUID, str], entry: _Entry) -> None:
-        with self._lock:
-            self._remove(key)
-            self.entries[key] = entry
-            self._size += entry.index.size_in_bytes
-            while self._size > settings.SEARCH_CACHE_BYTES and len(self.entries) > 1:
-                self._remove(next(iter(self.entries)))
-            if self._tidier is None or not self._tidier.is_alive():
-                self._tidier = threading.Thread(target=_keep_tidy, name="index-cache", daemon=True)
-                self._tidier.start()
+    def refreshed(
+        self, owner_id: UUID, epoch: object, revision: int, table: Table, *, at_once: bool = False
+    ) -> SearchIndex:
+        """Reads what has changed. The result is kept only after the commit, as it may hold changes that this
+        transaction goes on to roll back; `at_once` is for a caller that has made none."""
+        key = (owner_id, table.name)
+        entry = self._usable(key, epoch)
+        if entry and entry.index.current.sum() * 2 >= len(entry.index):
+            index = entry.index.with_changes(read_rows(table, owner_id, entry.revision))
+        else:
+            self.drop(key)
+            index = read_rows(table, owner_id, 0)
+        keep = partial(self._put, key, _Entry(epoch, revision, model_number(), index))
+        if at_once:
+            keep()
+        else:
+            transaction.on_commit(keep)
+        return index
 
-    def epochs(self) -> dict[tuple[UUID, str], UUID]:
+    def epochs(self) -> dict[tuple[UUID, str], object]:
         with self._lock:
-            return {key: entry.epoch for key, entry in self.entries.items()}
+            return {key: entry.epoch for key, entry in self._entries.items()}
 
     def drop(self, key: tuple[UUID, str]) -> None:
         with self._lock:
             self._remove(key)
 
+    def _usable(self, key: tuple[UUID, str], epoch: object) -> _Entry | None:
+        with self._lock:
+            entry = self._entries.get(key)
+            if entry is None or (entry.epoch, entry.model) != (epoch, model_number()):
+                return None
+            self._entries.move_to_end(key)
+            return entry
+
+    def _put(self, key: tuple[UUID, str], entry: _Entry) -> None:
+        with self._lock:
+            self._remove(key)
+            self._entries[key] = entry
+            self._size += entry.index.size_in_bytes
+            while self._size > getattr(settings, self._size_setting) and len(self._entries) > 1:
+                self._remove(next(iter(self._entries)))
+
     def _remove(self, key: tuple[UUID, str]) -> None:
-        if entry := self.entries.pop(key, None):
+        if entry := self._entries.pop(key, None):
             self._size -= entry.index.size_in_bytes
 
 
-_cache = _Cache()
+_cache = IndexCache("SEARCH_CACHE_BYTES")
 
 
 def index_of(subject: Subject, table: Table) -> SearchIndex:
-    key, model = (subject.id, table.name), model_number()
-    entry = _cache.get(key)
-    if entry and (entry.epoch, entry.model) != (subject.epoch, model):
-        entry = None
-    if entry and entry.revision >= subject.revision:
-        return entry.index
-    if entry and entry.index.current.sum() * 2 >= len(entry.index):
-        index = entry.index.with_changes(read_rows(table, subject.id, entry.revision))
-    else:
-        index = read_rows(table, subject.id, 0)
-    # Not before the commit: the index may hold changes that this transaction goes on to roll back.
-    fresh = _Entry(subject.epoch, subject.revision, model, index)
-    transaction.on_commit(lambda: _cache.put(key, fresh))
-    return index
+    state = subject.id, subject.epoch, subject.revision, table
+    index = _cache.current(*state)
+    return _cache.refreshed(*state) if index is None else index
 
 
 def cached_subjects() -> set[UUID]:
@@ -105,7 +119,12 @@ def drop_removed() -> None:
             _cache.drop(key)
 
 
-def _keep_tidy() -> None:
+def keep_tidy() -> None:
+    """Call it once in each long-lived process, after any fork."""
+    threading.Thread(target=_tidy_for_ever, name="index-cache", daemon=True).start()
+
+
+def _tidy_for_ever() -> None:
     while True:
         time.sleep(TIDY_EVERY_SECONDS)
         with suppress(Error):  # the database is away; the next round tries again

@@ -20,14 +20,16 @@ def model_number() -> int:
     return term_number(settings.EMBEDDING_MODEL) >> 1
 
 
-def packed_terms(text: str) -> bytes:
-    return np.array([whole_text_number(text), *map(term_number, search_terms(text))], TERM_TYPE).tobytes()
+def packed_terms(text: str, also: str = "") -> bytes:
+    """`also` holds further words that should find the text."""
+    words = search_terms(f"{text} {also}" if also else text)
+    return np.array([whole_text_number(text), *map(term_number, words)], TERM_TYPE).tobytes()
 
 
-def describe(row: Searchable, text: str, vector: Vectors, observed_at: datetime) -> None:
+def describe(row: Searchable, text: str, vector: Vectors, observed_at: datetime, also: str = "") -> None:
     row.embedding = vector
     row.embedded_by = model_number()
-    row.terms = packed_terms(text)
+    row.terms = packed_terms(text, also)
     periods = periods_in(text, observed_at)
     row.mentions_from, row.mentions_until = (periods[0].start, periods[0].end) if periods else (None, None)
 

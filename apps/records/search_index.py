@@ -46,11 +46,17 @@ class Label(NamedTuple):
 class Table:
     """How a table's rows become columns: each is (name, numpy type, SQL that gives its bytes)."""
 
-    def __init__(self, name: str, label: Label, own_columns: list[tuple[str, str, str]], where: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        label: Label,
+        own_columns: list[tuple[str, str, str]],
+        where: str = "true",
+        owner: str = "subject_id",
+    ) -> None:
         columns = [
             ("id", "V16", "uuid_send(id)"),
             ("observed", ">i8", "timestamptz_send(observed_at)"),
-            ("expires", ">i8", "timestamptz_send(expires_at)"),
             ("mentions_from", ">i4", "date_send(coalesce(mentions_from, 'infinity'))"),
             ("mentions_until", ">i4", "date_send(coalesce(mentions_until, '-infinity'))"),
             *own_columns,
@@ -62,13 +68,15 @@ class Table:
         self.statement = f"""
             SELECT {" || ".join(source for _, _, source in columns)}, concat_ws(chr(31), {", ".join(label)}),
                    terms, CASE WHEN embedded_by = %s THEN halfvec_send(embedding) ELSE '' END
-            FROM {name} WHERE subject_id = %s AND revision > %s AND {where}"""
+            FROM {name} WHERE {owner} = %s AND revision > %s AND {where}"""
 
 
+_EXPIRES = ("expires", ">i8", "timestamptz_send(expires_at)")
 MEMORIES = Table(
     "records_memory",
     Label("status", "layer", "category", "scope", "source_kind", "confirmed::text", "''"),
     [
+        _EXPIRES,
         ("valid_until", ">i8", "timestamptz_send(coalesce(valid_until, 'infinity'))"),
         ("weight", ">f4", "float4send((importance * confidence)::real)"),
     ],
@@ -77,8 +85,11 @@ MEMORIES = Table(
 TURNS = Table(
     "records_turn",
     Label("'active'", "'turns'", "'conversation'", "scope", "role", "'false'", "speaker"),
-    [("thread", ">i4", "int4send(hashtext(conversation))"), ("position", ">i4", "int4send(position)")],
-    "true",
+    [
+        _EXPIRES,
+        ("thread", ">i4", "int4send(hashtext(conversation))"),
+        ("position", ">i4", "int4send(position)"),
+    ],
 )
 
 
@@ -159,9 +170,9 @@ class SearchIndex:
         return self.columns["id"].view(np.uint64)[1::2]
 
 
-def read_rows(table: Table, subject_id: UUID, after_revision: int) -> SearchIndex:
+def read_rows(table: Table, owner_id: UUID, after_revision: int) -> SearchIndex:
     model = model_number()
-    found = sql.rows(table.statement, [model, subject_id, after_revision])
+    found = sql.rows(table.statement, [model, owner_id, after_revision])
     packed, label_texts, terms, halves = zip(*found, strict=True) if found else ((), (), (), ())
     records = np.frombuffer(b"".join(packed), table.record)
     columns = {name: records[name].astype(kind.newbyteorder("=")) for name, kind in table.kinds.items()}

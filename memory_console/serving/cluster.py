@@ -9,11 +9,13 @@ from multiprocessing.process import BaseProcess
 from types import SimpleNamespace
 from typing import Any
 
+from django.conf import settings
 from django.db import OperationalError
 from django_q import worker
 from django_q.cluster import Sentinel
-from django_q.signals import post_execute_in_worker
+from django_q.signals import post_execute_in_worker, post_spawn
 
+from apps.records.index_cache import keep_tidy
 from memory_console.serving.child import obey_supervisor
 
 logger = logging.getLogger(__name__)
@@ -35,10 +37,17 @@ def drop_result(task: dict[str, Any], **_: Any) -> None:
     task.update(result=None, success=True)
 
 
+def prepare_worker(**_: Any) -> None:
+    # Jobs seldom come back to a subject, so a small cache serves them.
+    settings.SEARCH_CACHE_BYTES //= 8
+    keep_tidy()
+
+
 def main() -> None:
     multiprocessing.set_start_method("fork", force=True)
     worker.error_reporter = SimpleNamespace(report=lambda: logger.exception("A task raised an exception"))
     post_execute_in_worker.connect(drop_result)
+    post_spawn.connect(prepare_worker)
     stopping = threading.Event()
     obey_supervisor(stop=stopping.set)
     try:

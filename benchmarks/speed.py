@@ -1,0 +1,136 @@
+"""Times recall, writes and erasure, embedding included. The systems take turns, so that noise falls on all."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import psutil
+
+from benchmarks import public_data
+from benchmarks.field import OURS, Field
+from benchmarks.public_data import UNDATED
+from benchmarks.systems import Record, Timed
+from benchmarks.tables import p50, p50_and_p95, print_table
+
+SUBJECTS = {200: 100, 5_000: 16}  # by size; 100,000 rows in all
+QUERIES = 150
+WRITES = 100
+BATCH = 1_000
+CALLS_IN_A_TURN = 10
+
+Times = dict[str, list[float]]
+
+
+def speed(field: Field, data: Path, *, million: bool) -> dict[str, Times]:
+    sentences, queries = _sentences(data), iter(_queries(data))
+    for size, count in SUBJECTS.items():
+        for system in field.systems.values():
+            system.call("load", _name(size), sentences[:size])
+        field.ours.approve_held()
+        for system in field.systems.values():
+            system.call("clone", _name(size), [_name(size, copy) for copy in range(1, count)])
+    _settle(field)
+
+    times = _recalls(field.systems, queries)
+    for size in SUBJECTS:
+        firsts = [("search", _name(size, copy), next(queries), None) for copy in range(1, 16)]
+        times[f"First recall, {size:,} memories"] = _take_turns(field.systems, firsts)
+    fresh = iter(sentences[max(SUBJECTS) :])
+    for size in SUBJECTS:
+        writes = [("add", _name(size, 1), record) for record in islice(fresh, WRITES)]
+        times[f"One write, {size:,} memories"] = _take_turns(field.systems, writes)
+    batches = [("load", f"batch-{run}", sentences[run * BATCH : (run + 1) * BATCH]) for run in range(3)]
+    times[f"Batch of {BATCH:,}"] = _take_turns(field.systems, batches)
+    times[f"Erase {BATCH:,}"] = _take_turns(field.systems, [("erase", subject) for _, subject, _ in batches])
+
+    rows = [[title, *map(p50_and_p95, by_system.values())] for title, by_system in times.items()]
+    print_table("Milliseconds, p50 / p95, on 100,000 rows", ["Operation", *field.systems], rows)
+    if peers := [name for name in field.systems if name != OURS]:
+        rows = [
+            [title, *(f"{p50(each[peer]) / p50(each[OURS]):.1f}" for peer in peers)]
+            for title, each in times.items()
+        ]
+        print_table("Times as fast as each peer, by p50", ["Operation", *peers], rows)
+    if million:
+        _at_a_million(field, queries)
+    return times
+
+
+def memory_use(field: Field) -> None:
+    """Proportional set size, which counts shared pages once. The peers' database connections are left out."""
+    with field.ours.server.superuser() as database:
+        others = database.execute("SELECT pid FROM pg_stat_activity WHERE datname <> current_database()")
+        peers = {pid for (pid,) in others}
+        server = field.ours.server
+        postgres = server.child("postgres")
+        processes: set[psutil.Process] = {*server.processes(), postgres, *postgres.children()}
+        total = sum(
+            each.memory_full_info().pss for each in processes if each.pid not in peers and each.is_running()
+        )
+    print(f"\n`serve` with all its processes, PostgreSQL included: {total / 1e6:.0f} MB")
+
+
+def _at_a_million(field: Field, queries: Iterator[str]) -> None:
+    ours = {OURS: field.systems[OURS]}
+    before = _recalls(ours, queries)
+    field.ours.clone(_name(5_000), [_name(5_000, copy) for copy in range(100, 280)])
+    _settle(field)
+    after = _recalls(ours, queries)
+    rows = []
+    for title in before:
+        small, large = p50(before[title][OURS]), p50(after[title][OURS])
+        rows.append([title, f"{small:.1f}", f"{large:.1f}", f"{100 * (large / small - 1):+.0f}%"])
+    print_table(
+        "Memory Console as its table grows, p50 ms",
+        ["Operation", "100,000 rows", "1,000,000 rows", "Change"],
+        rows,
+    )
+
+
+def _recalls(systems: dict[str, Timed], queries: Iterator[str]) -> dict[str, Times]:
+    times = {}
+    for size in SUBJECTS:
+        calls = [("search", _name(size), query, None) for query in islice(queries, QUERIES + CALLS_IN_A_TURN)]
+        _take_turns(systems, calls[:CALLS_IN_A_TURN])
+        times[f"Recall, {size:,} memories"] = _take_turns(systems, calls[CALLS_IN_A_TURN:])
+    return times
+
+
+def _take_turns(systems: dict[str, Timed], calls: Sequence[tuple[object, ...]]) -> Times:
+    times: Times = defaultdict(list)
+    for start in range(0, len(calls), CALLS_IN_A_TURN):
+        for name, system in systems.items():
+            for method, *arguments in calls[start : start + CALLS_IN_A_TURN]:
+                times[name].append(system.call(str(method), *arguments)[1])
+    return times
+
+
+def _settle(field: Field) -> None:
+    with field.ours.server.superuser() as database:
+        database.execute("VACUUM ANALYZE")
+        database.execute("CHECKPOINT")
+
+
+def _name(size: int, copy: int = 0) -> str:
+    # Of one length, because LangGraph matches a namespace by its prefix.
+    return f"size{size:04}-{copy:03}"
+
+
+def _sentences(data: Path) -> list[Record]:
+    """Distinct everyday sentences of 5 to 30 words, in a fixed order."""
+    stories = [*public_data.locomo_facts(data), *public_data.locomo_turns(data), *public_data.prefeval(data)]
+    records = [record for story in stories for record in story.records] + public_data.persona(data)
+    found = {sentence for record in records for sentence in re.split(r"(?<=[.!?])\s+", record["text"])}
+    kept = sorted(each for each in found if 5 <= len(each.split()) <= 30 and not each.endswith("?"))
+    random.Random(1).shuffle(kept)
+    return [{"text": text, "at": UNDATED, "speaker": ""} for text in kept]
+
+
+def _queries(data: Path) -> list[str]:
+    stories = [*public_data.locomo_facts(data), *public_data.prefeval(data)]
+    queries = sorted({question for story in stories for question, _ in story.questions})
+    random.Random(2).shuffle(queries)
+    return queries
