@@ -1,8 +1,10 @@
 """Prepared statements on Django's connection, for the paths where the ORM costs more than the query."""
 
+import struct
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
+from uuid import UUID
 
 import numpy as np
 import orjson
@@ -11,15 +13,49 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field, Model
 from psycopg import pq
+from psycopg.adapt import Dumper
+from psycopg.postgres import types
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Row = TypeVar("Row", bound=Model)
+
+
+_MANY = 50
+
+
+class _PackedIds(bytes):
+    """A uuid[] in PostgreSQL's binary format. psycopg is several times slower with a list of ids."""
+
+    @classmethod
+    def of(cls, ids: list[UUID]) -> "_PackedIds":
+        # Dimensions, whether there are nulls, element type, length, lower bound; then each size and value.
+        head = struct.pack("!5i", 1, 0, types["uuid"].oid, len(ids), 1)
+        return cls((16).to_bytes(4).join([head, *[each.int.to_bytes(16) for each in ids]]))
+
+
+class _PackedIdsDumper(Dumper):
+    format = pq.Format.BINARY
+    oid = types["uuid"].array_oid
+
+    def dump(self, obj: _PackedIds) -> bytes:
+        return obj
+
+
+def _packed(value: Any, cursor: psycopg.Cursor[Any]) -> Any:
+    if type(value) is not list or len(value) < _MANY or set(map(type, value)) != {UUID}:
+        return value
+    cursor.adapters.register_dumper(_PackedIds, _PackedIdsDumper)
+    return _PackedIds.of(value)
 
 
 def run(statement: str, parameters: Parameters = ()) -> psycopg.Cursor[Any]:
     database = _database()
     with database.wrap_database_errors:
         cursor: psycopg.Cursor[Any] = psycopg.Cursor(database.connection)
+        if isinstance(parameters, Mapping):
+            parameters = {name: _packed(value, cursor) for name, value in parameters.items()}
+        else:
+            parameters = [_packed(value, cursor) for value in parameters]
         return cursor.execute(statement, parameters, prepare=True, binary=True)
 
 

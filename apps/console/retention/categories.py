@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.actors import Can
 from apps.console.pages import StaffRequest, address, page, staff_page
-from apps.core.errors import Invalid
+from apps.core.forms import form_status, posted, problems_shown_on
 from apps.core.inputs import checked
 from apps.core.scope import tenant_scope
 from apps.policy.models import ALWAYS_REFUSED, Action, Category
@@ -62,16 +62,13 @@ def list_categories(request: StaffRequest) -> HttpResponse:
 
 @staff_page(Can.SET_POLICY)
 def add_category(request: StaffRequest) -> HttpResponse:
-    form = CategoryForm(request.POST or None)
+    form = CategoryForm(posted(request))
     if form.is_valid():
-        try:
+        with problems_shown_on(form):
             categories.create_category(request.actor, checked(NewCategory, form.cleaned_data))
-        except Invalid as problem:
-            form.add_error(problem.field, problem.reason)
-        else:
             messages.success(request, gettext("The category was added."))
             return redirect(address(request, "categories"))
-    return page(request, "console/categories/form.html", {"form": form}, 422 if form.errors else 200)
+    return page(request, "console/categories/form.html", {"form": form}, form_status(form))
 
 
 @staff_page(Can.SET_POLICY, scoped=False)
@@ -79,20 +76,17 @@ def edit_category(request: StaffRequest, slug: str) -> HttpResponse:
     """The form, then a preview that carries the form's values, then the change."""
     with tenant_scope(request.actor.tenant_id):
         category = categories.get_category(request.actor, slug)
-    form = CategoryForm(request.POST or None, category)
+    form = CategoryForm(posted(request), category)
     if form.is_valid() and request.POST.get("step") != "back":
-        try:
+        with problems_shown_on(form):
             change = checked(CategoryChange, form.cleaned_data)
             if request.POST.get("step") != "apply":
                 return _preview(request, category, change, form)
             categories.change_category(request.actor, slug, change)
-        except Invalid as problem:
-            form.add_error(problem.field, problem.reason)
-        else:
             messages.success(request, gettext("The category was changed."))
             return redirect(address(request, "categories"))
     context = {"form": form, "category": category}
-    return page(request, "console/categories/form.html", context, 422 if form.errors else 200)
+    return page(request, "console/categories/form.html", context, form_status(form))
 
 
 def _preview(

@@ -18,7 +18,8 @@ from apps.accounts.staff_looks import LOOK_LIFETIME, continue_look, look_at
 from apps.accounts.subjects import not_found
 from apps.console.pages import StaffRequest, address, page, staff_page
 from apps.console.retention.receipts import json_download, named_counts, receipt_page
-from apps.core.errors import Invalid, NotFound
+from apps.core.errors import NotFound
+from apps.core.forms import form_status, posted, problems_shown_on
 from apps.core.scope import tenant_scope
 from apps.retention.erasure import count_holdings, delete_memories, erase_subject
 from apps.retention.export import export_subject
@@ -69,7 +70,7 @@ class ErasureForm(forms.Form):
 
 @staff_page(Can.EXPORT)
 def find(request: StaffRequest) -> HttpResponse:
-    form = FindForm(request.POST or None)
+    form = FindForm(posted(request))
     if form.is_valid():
         try:
             subject = find_subject(request.actor, form.cleaned_data["subject"])
@@ -77,13 +78,13 @@ def find(request: StaffRequest) -> HttpResponse:
             form.add_error("subject", problem.detail)
         else:
             return redirect(address(request, "subject", subject.id))
-    return page(request, "console/subjects/find.html", {"form": form}, 422 if form.errors else 200)
+    return page(request, "console/subjects/find.html", {"form": form}, form_status(form))
 
 
 @staff_page(Can.EXPORT)
 def show(request: StaffRequest, subject_id: UUID) -> HttpResponse:
     subject = find_subject(request.actor, subject_id)
-    form = ReasonForm(request.POST or None)
+    form = ReasonForm(posted(request))
     if form.is_valid():
         look_at(request.actor, subject.id, form.cleaned_data["reason"])
         return redirect(request.path)
@@ -102,7 +103,7 @@ def show(request: StaffRequest, subject_id: UUID) -> HttpResponse:
             "page": memories.get_page(request.GET.get("page")),
             "now": timezone.now(),
         }
-    return page(request, "console/subjects/subject.html", context, 422 if form.errors else 200)
+    return page(request, "console/subjects/subject.html", context, form_status(form))
 
 
 @require_POST
@@ -123,7 +124,7 @@ def delete_memory(request: StaffRequest, subject_id: UUID, memory_id: UUID) -> H
     memory = stored_memories(reader, subject).filter(id=memory_id).first()
     if memory is None:
         raise not_found()
-    form = DeletionForm(request.POST if request.method == "POST" else None)
+    form = DeletionForm(posted(request))
     if form.is_valid():
         delete_memories(reader, subject_id, [memory_id], never_again=form.cleaned_data["never_again"])
         messages.success(request, gettext("The memory was deleted. Its receipt is under Receipts."))
@@ -136,20 +137,17 @@ def erase(request: StaffRequest, subject_id: UUID) -> HttpResponse:
     with tenant_scope(request.actor.tenant_id):
         subject = find_subject(request.actor, subject_id)
         counts = named_counts(count_holdings(subject))
-    form = ErasureForm(request.POST if request.method == "POST" else None)
+    form = ErasureForm(posted(request))
     if form.is_valid():
         day = form.cleaned_data["requested_at"]
         requested_at = day and datetime.combine(day, time(), timezone.get_current_timezone())
-        try:
+        with problems_shown_on(form):
             receipt = erase_subject(
                 request.actor, subject_id, form.cleaned_data["reference"], requested_at=requested_at
             )
-        except Invalid as problem:
-            form.add_error(problem.field, problem.reason)
-        else:
             return receipt_page(request, receipt)
     context = {"subject": subject, "counts": counts, "form": form}
-    return page(request, "console/subjects/erase.html", context, 422 if form.errors else 200)
+    return page(request, "console/subjects/erase.html", context, form_status(form))
 
 
 def _ask_for_a_reason(request: StaffRequest, subject_id: UUID) -> HttpResponse:

@@ -5,11 +5,14 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
+from django.utils import timezone
+
 from apps.accounts.actors import Actor
 from apps.core import sql
 from apps.retention.sweep.steps import Step
 
-BATCH = 1000
+BATCH = 2000
+READ_AHEAD = 40_000
 MOST_COUNTED = 100_000
 
 
@@ -28,33 +31,46 @@ def count_due(step: Step, tenant_id: UUID, by: datetime) -> int:
     return int(sql.row(f"SELECT count(*) FROM ({due}) AS counted", parameters)[0])
 
 
-def handle_batch(actor: Actor, step: Step, now: datetime) -> int | None:
-    """How many rows it handled, or None if none is due. Call it in a transaction of its own."""
-    parameters = {"tenant": actor.tenant_id, "cutoff": now - step.after}
-    # Rows that no subject's lock guards take their own, so that two sweeps share them out.
-    found = sql.rows(
-        f"SELECT id, {step.owner or 'NULL'} FROM {step.table} AS due WHERE {step.condition()}"
-        f" ORDER BY {step.column} LIMIT {BATCH} {'' if step.owner else 'FOR UPDATE SKIP LOCKED'}",
-        parameters,
-    )
-    if not found:
-        return None
-    ids = [row_id for row_id, _ in found]
-    if step.owner:
-        locked = _lock_some({owner for _, owner in found})
-        # Until its subject was locked, a row could be renewed, decided, deleted or swept by another.
-        still_due = sql.rows(
-            f"SELECT id, {step.condition()} FROM {step.table} AS due WHERE id = ANY(%(ids)s)",
-            parameters | {"ids": [row_id for row_id, owner in found if owner in locked]},
+class Batches:
+    """One step's due rows in one tenant. It reads ahead and sorts by subject: a batch then locks few
+    subjects, and a subject's search index is rebuilt once instead of after every batch."""
+
+    def __init__(self, actor: Actor, step: Step) -> None:
+        self._actor = actor
+        self._step = step
+        self._ahead: list[tuple[UUID, UUID]] = []
+
+    def handle_next(self) -> int | None:
+        """How many rows it handled, or None if none is due. Call it in a transaction of its own."""
+        step = self._step
+        parameters = {"tenant": self._actor.tenant_id, "cutoff": timezone.now() - step.after}
+        due = f"FROM {step.table} AS due WHERE {step.condition()} ORDER BY {step.column}"
+        if not step.owner:
+            # No subject's lock guards these rows. They take their own, so that two sweeps share them out.
+            found = sql.rows(f"SELECT id {due} LIMIT {BATCH} FOR UPDATE SKIP LOCKED", parameters)
+            return self._handle([row_id for (row_id,) in found]) if found else None
+        self._ahead = self._ahead or sql.rows(
+            f"SELECT * FROM (SELECT id, {step.owner} {due} LIMIT {READ_AHEAD}) AS ahead ORDER BY 2, 1",
+            parameters,
         )
-        ids = [row_id for row_id, is_due in still_due if is_due]
-    if not ids:
-        return 0
-    if step.handle is None:
-        return sql.run(f"DELETE FROM {step.table} WHERE id = ANY(%s)", [ids]).rowcount
-    if not (handled := step.handle(actor, ids)):
-        raise RuntimeError(f"The sweep's step {step.name} cannot handle rows that are due.")
-    return handled
+        batch, self._ahead = self._ahead[:BATCH], self._ahead[BATCH:]
+        if not batch:
+            return None
+        locked = _lock_some({owner for _, owner in batch})
+        # Until its subject was locked, a row could be renewed, decided, deleted or swept by another.
+        (still_due,) = sql.row(
+            f"SELECT array_agg(id) FILTER (WHERE {step.condition()})"
+            f" FROM {step.table} AS due WHERE id = ANY(%(ids)s)",
+            parameters | {"ids": [row_id for row_id, owner in batch if owner in locked]},
+        )
+        return self._handle(still_due) if still_due else 0
+
+    def _handle(self, ids: list[UUID]) -> int:
+        if self._step.handle is None:
+            return sql.run(f"DELETE FROM {self._step.table} WHERE id = ANY(%s)", [ids]).rowcount
+        if not (handled := self._step.handle(self._actor, ids)):
+            raise RuntimeError(f"The sweep's step {self._step.name} cannot handle rows that are due.")
+        return handled
 
 
 def _lock_some(subject_ids: Collection[UUID]) -> set[UUID]:

@@ -20,8 +20,8 @@ from apps.core import sql
 from apps.core.scope import system_scope, tenant_scope
 from apps.retention.models import CacheEntry, PolicyChange, SweepRun
 from apps.retention.policy_changes import apply_next_batch
-from apps.retention.sweep.batches import handle_batch, tenants_with_work
-from apps.retention.sweep.steps import STEPS, Step
+from apps.retention.sweep.batches import Batches, tenants_with_work
+from apps.retention.sweep.steps import STEPS
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ def _work(run: SweepRun) -> Iterator[bool]:
     """Pauses after each batch. A step that fails does not keep the later ones from running."""
     actor = as_system(run.tenant)
     batches: dict[str, Callable[[], int | None]] = {POLICY_STEP: partial(apply_next_batch, actor)}
-    batches |= {step.name: partial(_batch_of, actor, step) for step in STEPS}
+    batches |= {step.name: Batches(actor, step).handle_next for step in STEPS}
     for name, batch in batches.items():
         try:
             while _counted(run, name, batch):
@@ -94,10 +94,6 @@ def _work(run: SweepRun) -> Iterator[bool]:
         except Exception:
             logger.exception("The sweep's step %s failed.", name)
             run.outcome = SweepRun.Outcome.FAILED
-
-
-def _batch_of(actor: Actor, step: Step) -> int | None:
-    return handle_batch(actor, step, timezone.now())
 
 
 def _counted(run: SweepRun, name: str, batch: Callable[[], int | None]) -> bool:

@@ -54,7 +54,7 @@ class Step:
 
 
 def end_memories(actor: Actor, memory_ids: list[UUID], reason: EndReason, closed_as: CaseStatus) -> int:
-    statement = "SELECT id FROM records_memory WHERE id = ANY(%s) AND awaiting = 'review'"
+    statement = "SELECT memory_id FROM review_case WHERE memory_id = ANY(%s) AND status = 'open'"
     close_cases(actor, [memory_id for (memory_id,) in sql.rows(statement, [memory_ids])], closed_as)
     return len(revoke_memories(actor, memory_ids, reason))
 
