@@ -57,6 +57,10 @@ except ValueError as error:
         f"MEMORY_CONSOLE_WEBHOOK_NETWORKS must look like 10.0.0.0/8,127.0.0.1: {error}."
     ) from None
 
+API_KEY_RATE = env.int("MEMORY_CONSOLE_API_KEY_RATE", 60_000)
+SUBJECT_TOKEN_RATE = env.int("MEMORY_CONSOLE_SUBJECT_TOKEN_RATE", 30_000)
+WEB_THREADS = env.int("MEMORY_CONSOLE_THREADS", 8)
+
 # Address
 
 # Empty unless the operator names one; links are then built from the request.

@@ -2,13 +2,12 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
 
 from django.db import connection
-from django.utils import timezone
 
 from apps.accounts.actors import Actor, as_api_key, as_subject_token
 from apps.accounts.models import ApiKey, Credential, SubjectToken, Tenant
+from apps.accounts.rate_limits import count_request
 from apps.audit.models import Request
 from apps.core import sql
 from apps.core.errors import Unauthenticated
@@ -16,7 +15,6 @@ from apps.core.scope import ACROSS_TENANTS, tenant_scope
 
 API_KEY_PREFIX = "mck_"
 SUBJECT_TOKEN_PREFIX = "mct_"
-LAST_USE_PRECISION = timedelta(minutes=1)
 
 
 def new_secret(prefix: str = "") -> str:
@@ -37,7 +35,7 @@ def authenticate(secret: str) -> Actor:
         with tenant_scope(actor.tenant_id):
             log_denial(actor, "revoked_credential")
         raise Unauthenticated("This API key or subject token has been revoked or has expired.")
-    _note_use(chain[0])
+    count_request(chain[0])
     return actor
 
 
@@ -78,11 +76,3 @@ def _subject_token(digest: bytes) -> tuple[Actor, list[Credential]]:
 
 def _unknown() -> Unauthenticated:
     return Unauthenticated("Send a valid API key or subject token as `Authorization: Bearer <secret>`.")
-
-
-def _note_use(credential: Credential) -> None:
-    now = timezone.now()
-    if credential.last_used_at is None or now - credential.last_used_at > LAST_USE_PRECISION:
-        credential.last_used_at = now
-        with tenant_scope(credential.tenant_id):
-            sql.update([credential], ("last_used_at",))

@@ -160,6 +160,7 @@ class Credential(TenantRow):
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
     last_used_at = models.DateTimeField(null=True)
+    drawn = models.IntegerField(default=0)  # from the rate limit, in the minute of `last_used_at`
 
     class Meta:
         abstract = True

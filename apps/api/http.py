@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from apps.accounts.actors import Actor
 from apps.accounts.authentication import authenticate
+from apps.api.fair_share import take_turn
 from apps.core.inputs import OutsideId
 
 SubjectInQuery = Annotated[OutsideId | None, Query(description="Required, except with a subject token.")]
@@ -27,7 +28,9 @@ class Credential(HttpBearer):
         return self.authenticate(request, secret.strip() if scheme.lower() == self.openapi_scheme else "")
 
     def authenticate(self, request: HttpRequest, token: str) -> Actor:
-        return authenticate(token)
+        actor = authenticate(token)
+        take_turn(request, actor.tenant_id)
+        return actor
 
 
 class Error(TypedDict):

@@ -13,6 +13,7 @@ from memory_console.serving.child import obey_supervisor
 
 def main(address: str, port: int, workers: int, threads: int, backlog: int) -> None:
     obey_supervisor(stop=lambda: os.kill(os.getpid(), signal.SIGTERM))
+    os.environ["MEMORY_CONSOLE_THREADS"] = str(threads)
     Granian(
         "memory_console.wsgi:application",
         interface=Interfaces.WSGI,
@@ -25,6 +26,8 @@ def main(address: str, port: int, workers: int, threads: int, backlog: int) -> N
         # A thread's database connection and prepared statements end with it.
         blocking_threads_idle_timeout=600,
         backpressure=backlog,
+        # Its 503 would carry no Retry-After.
+        backpressure_response=429,
         respawn_failed_workers=True,
         respawn_interval=0.1,
         workers_kill_timeout=8,

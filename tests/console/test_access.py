@@ -26,6 +26,7 @@ OPEN_TO = {
     "demo/reset/": ALL_STAFF,
     "queue/": REVIEWERS,
     "team/": REVIEWERS,
+    "disputes/": REVIEWERS,
     "categories/$": PRIVACY,
     "retention/$": PRIVACY,
     "inventory/": PRIVACY,

@@ -30,7 +30,10 @@ class Command(BaseCommand):
             "--workers", type=number, default=min(os.cpu_count() or 1, 2), help="Web processes (%(default)s)."
         )
         parser.add_argument(
-            "--threads", type=number, default=4, help="Requests that each handles at once (%(default)s)."
+            "--threads",
+            type=number,
+            default=settings.WEB_THREADS,
+            help="Requests that each handles at once (%(default)s).",
         )
         parser.add_argument(
             "--backlog", type=number, default=128, help="Requests that may wait for each (%(default)s)."
