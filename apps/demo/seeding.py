@@ -16,6 +16,7 @@ from apps.conversations.turns import store_turns
 from apps.core.inputs import checked
 from apps.core.scope import tenant_scope
 from apps.demo import story
+from apps.documents.library import NewVersion, put_document
 from apps.gate.decisions import Approval, Reason, approve, reject
 from apps.gate.proposals import Proposal
 from apps.gate.upkeep import set_paused
@@ -45,6 +46,7 @@ def seed(tenant: Tenant) -> None:
         if story.WITHDRAWN in ids:
             revoke_memories(system, [ids[story.WITHDRAWN]], EndReason.WITHDRAWN)
         _review(app, _invented_reviewer(system), ids)
+    _publish(system)
     _converse(app)
     _make_traffic(app)
 
@@ -86,6 +88,12 @@ def _review(app: Actor, reviewer: Actor, ids: Mapping[story.Fact, UUID]) -> None
     if case := cases.get(story.APPEALED):
         reject(reviewer, case.id, case.version, checked(Reason, {"ground": Ground.NOT_NEEDED}))
         appeal(app, story.APPEALED.subject, case.memory_id, story.APPEAL)
+
+
+def _publish(actor: Actor) -> None:
+    for name, days, content in story.DOCUMENTS:
+        version = {"content": content, "effective_at": timezone.now() - timedelta(days=days)}
+        put_document(actor, name, checked(NewVersion, version))
 
 
 def _converse(app: Actor) -> None:

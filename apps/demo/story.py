@@ -77,6 +77,7 @@ QUESTIONS = (
     (MAYA, "What is the square root of 144?"),
     (TOMAS, "Find a flight to Geneva"),
     (TOMAS, "Where should the team retreat be?"),
+    (TOMAS, "Can I get a refund if I cancel?"),
     (PRIYA, "Which meal should I order?"),
     (PRIYA, "Ideas for a diving holiday"),
     (JONAS, "Can he take a bicycle on the train?"),
@@ -88,4 +89,17 @@ CONVERSATION = (
     ("user", "Kyoto and Kanazawa. I love pottery, and I prefer quiet neighbourhoods."),
     ("assistant", "Then I suggest four nights in Kyoto and two in Kanazawa, with the train between them."),
     ("user", "Good, let's do that. Please send me three hotels by Friday."),
+)
+
+# Name, days in effect, text. The second refund policy replaces the first.
+DOCUMENTS = (
+    ("refunds", 300, "# Refunds\n\nA booking can be cancelled for a full refund within 24 hours."),
+    ("refunds", 20, "# Refunds\n\nA booking can be cancelled for a full refund within 48 hours."),
+    (
+        "plans",
+        90,
+        "# Plans\n\nThe Basic plan includes one cabin bag.\n\n"
+        "The Premium plan adds a checked bag, lounge access and free seat selection.",
+    ),
+    ("bicycles", 45, "# Bicycles\n\nFolding bicycles travel free on trains. Others need a reservation."),
 )

@@ -69,8 +69,11 @@ def test_a_reset_brings_back_the_story_and_nothing_else(admin, app, demo, superu
     visitor.ok("POST", "/erasures", {"subject": "maya"})
     assert tables_holding(superuser, "theremin")
 
+    assert any("48 hours" in each for each in visitor.recalled("refund"))
+
     assert "as new" in admin.client.post(f"/console/{demo.id}/demo/reset/", follow=True).text
     assert contents(demo) == story
+    assert sum("refund" in each for each in App.of(demo).recalled("refund")) == 1
     assert tables_holding(superuser, "theremin") == set()
     assert visitor.call("GET", "/memories", subject="ada").status_code == 401
     assert app.listed() == ["Likes green tea"]

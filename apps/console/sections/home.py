@@ -29,6 +29,7 @@ PURPOSES = {
     "categories": _("Decide what is saved, reviewed or refused, and for how long."),
     "subjects": _("Export or erase one person's data."),
     "audit": _("Find out who did what, and when."),
+    "playground": _("Try a message, and see what the model would be given."),
     "api_keys": _("Connect an app, or rotate its secret."),
 }
 
