@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.actors import Actor
@@ -43,8 +44,8 @@ def changing_subject(actor: Actor, who: Who, *, create: bool = False) -> Iterato
         if subject is None:
             raise not_found()
         if create and isinstance(who, str) and not subject.external_id:
-            subject.external_id = who
-            subject.save(update_fields=["external_id"])
+            subject.external_id, subject.created_at = who, timezone.now()
+            subject.save(update_fields=["external_id", "created_at"])
         yield subject
 
 
