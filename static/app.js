@@ -172,7 +172,17 @@ for (const [type, template] of [
   });
 }
 
-setCookie("timezone", Intl.DateTimeFormat().resolvedOptions().timeZone);
+// A browser's first page is drawn before the server knows its zone. Where that is safe, it is drawn again.
+function tellZone() {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const told = () => document.cookie.split("; ").includes(`timezone=${timeZone}`);
+  if (told()) return;
+  setCookie("timezone", timeZone);
+  const drawnIn = document.querySelector("[data-drawn-in-zone]")?.dataset.drawnInZone;
+  if (told() && drawnIn && drawnIn !== timeZone) location.reload();
+}
+
+tellZone();
 showShortcuts();
 focusErrors(document);
 addEventListener("pageshow", showSelection);

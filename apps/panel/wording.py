@@ -72,10 +72,10 @@ def what_happened(answer: Answer, *, edited: bool = False) -> str:
 
 def why_used(signals: Iterable[str]) -> str:
     phrases = {
-        "lookup": _("The assistant looked it up directly"),
-        "exact": _("It was exactly what was asked about"),
-        "meaning": _("It was close in meaning to what was asked"),
-        "words": _("It shared words with what was asked"),
-        "date": _("It matched a date that was mentioned"),
+        "lookup": _("The assistant looked it up directly."),
+        "exact": _("It was exactly what was asked about."),
+        "meaning": _("It was close in meaning to what was asked."),
+        "words": _("It shared words with what was asked."),
+        "date": _("It matched a date that was mentioned."),
     }
-    return ". ".join(phrases[name] for name in signals)
+    return " ".join(phrases[name] for name in signals)

@@ -17,7 +17,7 @@ from apps.core import sql
 from apps.records.models import Layer
 
 # No index on an array serves under row-level security, so the search for a last use has to end somewhere.
-REQUESTS_SEARCHED = 3_000
+REQUESTS_SEARCHED = 2_000
 _MATCHES = ("meaning", "words", "date")
 
 

@@ -82,7 +82,7 @@ def test_add_edit_restore_and_delete(page, live_server, app):
 
 
 def test_search_and_change_memories_in_place_with_nothing_left_in_the_browser(page, live_server, app):
-    trains = [proposal(f"Owns the model train number {number}", category="project") for number in range(26)]
+    trains = [proposal(f"Owns the model train number {number}", category="project") for number in range(21)]
     app.ok("POST", "/memories/batch", {"items": trains})
     tea = app.save(TEA, kind="assistant")
     app.save(HIKING, category="interest", scope="trips")
@@ -250,7 +250,7 @@ def test_the_keyboard_alone_is_enough(page, live_server, app):
 
     memory = app.save(TEA, kind="assistant")
     open_panel(page, live_server, app)
-    use(page.get_by_label(TEA))
+    use(page.get_by_label(TEA))  # Enter on a checkbox must press no button
     use(page.locator("summary"))
     use(page.get_by_role("button", name="Stop using"))
     told(page, "stopped using")
@@ -262,10 +262,15 @@ def test_the_keyboard_alone_is_enough(page, live_server, app):
     page.keyboard.type(COFFEE)
     use(page.get_by_role("button", name="Save"))
     told(page, "Your change is saved")
+    use(page.get_by_role("link", name="Your data"))
+    use(page.get_by_role("button", name="Delete everything"))
+    use(page.get_by_label("Also switch memory off"))
+    use(page.get_by_role("link", name="Cancel"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Your data")
     assert app.listed(status="paused") == [COFFEE]
 
 
-def test_hostile_text_stays_text(page, live_server, app, admin):
+def test_hostile_text_stays_text(page, live_server, app, admin, tmp_path):
     answer = app.propose(HOSTILE, scope=HOSTILE[:60])
     assert answer["outcome"] == "saved"
     app.propose(f"Also {HOSTILE}", kind="tool")
@@ -289,7 +294,8 @@ def test_hostile_text_stays_text(page, live_server, app, admin):
     go_to(page, "Your data")
     with page.expect_download() as download:
         press(page, "Download a readable copy")
-    page.set_content(Path(download.value.path()).read_text())
+    download.value.save_as(tmp_path / "copy.html")
+    page.goto((tmp_path / "copy.html").as_uri())
     check()
     assert_accessible(page)
 

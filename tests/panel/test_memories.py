@@ -158,6 +158,13 @@ def test_deleting_leaves_no_text_and_can_keep_the_fact_out(app, ada, superuser, 
     assert app.propose(TEA)["outcome"] == outcome
 
 
+def test_deleting_takes_the_words_out_of_the_stored_conversation(app, ada, superuser):
+    (result,) = talk(app, "I prefer aisle seats on long flights.")
+    assert "records_turn" in tables_holding(superuser, "aisle seats")
+    ada.post(f"memories/delete/?ids={result['memory']['id']}")
+    assert tables_holding(superuser, "aisle seats") == set()
+
+
 @pytest.mark.parametrize(
     ("fields", "status", "said"),
     [

@@ -5,9 +5,14 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
+from apps.accounts.actors import as_system
 from apps.accounts.subject_tokens import panel_entry
+from apps.gate.proposals import Origin, Proposal
+from apps.gate.writes import propose_all
 from apps.panel.sessions import COOKIE_NAME
 from tests.panel.visitor import Visitor, link_for, words_of
+from tests.review.desk import ASTHMA, Desk
+from tests.support.cast import proposal
 
 TEA = "I prefer green tea"
 
@@ -87,6 +92,15 @@ def test_a_visit_and_a_staff_sign_in_leave_each_other_alone(app, admin):
     admin.client.post("/accounts/logout/")
     assert admin.client.get("/accounts/password/change/").status_code == 302
     assert ada.get().status_code == 200
+
+
+def test_a_visit_sends_held_rows_of_a_bulk_import_to_the_reviewers(app, tenant):
+    held = Proposal(**proposal(ASTHMA, category="health", kind="import"))
+    propose_all(as_system(tenant), [held], Origin.BULK_IMPORT)
+    desk = Desk.at(tenant)
+    assert desk.cases() == []
+    Visitor(app)
+    assert len(desk.cases()) == 1
 
 
 def test_the_console_can_send_a_person_to_their_own_panel(app, tenant):

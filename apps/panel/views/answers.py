@@ -1,5 +1,6 @@
 """What waits for the subject's answer, what waits for a reviewer, and what reviewers turned down."""
 
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -32,7 +33,7 @@ PAGE_SIZE = 10
 def answers(request: VisitRequest) -> HttpResponse:
     """Shows the first page of each part, or with `part` any page of that one."""
     subject = request.subject
-    parts = {
+    parts: dict[str, Any] = {
         "conflicts": open_conflicts(subject).order_by("-created_at", "-id"),
         "asked": waiting.asked(subject),
         "reviewed": waiting.held(subject, Awaiting.REVIEW),

@@ -10,6 +10,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from apps.accounts.subject_tokens import VISIT_LIFETIME
+from apps.core.inputs import checked
 from apps.gate.switches import Switches, change_switches
 from apps.panel.pages import VisitRequest, closed, page, panel_page, visit_scope
 from apps.panel.readable import readable
@@ -43,7 +44,7 @@ def erase(request: VisitRequest) -> HttpResponse:
             return page(request, "panel/erase.html", {"counts": count_holdings(request.subject)})
     switch_off = "switch_off" in request.POST
     if switch_off:
-        change_switches(request.actor, None, Switches(memory_enabled=False))
+        change_switches(request.actor, None, checked(Switches, {"memory_enabled": False}))
     receipt = erase_subject(request.actor, None)
     tenant = request.actor.tenant
     request.session.flush()

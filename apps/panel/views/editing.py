@@ -48,12 +48,13 @@ def add(request: VisitRequest) -> HttpResponse:
 @panel_page("GET", "POST")
 def edit(request: VisitRequest, memory_id: UUID) -> HttpResponse:
     memory = editable(request.subject, memory_id)
+    back = list_url(request) if memory.is_live else reverse("panel:answers")
     places = listing.places_of(request.subject)
     form = EditForm(request.POST or None, places, memory.scope, content=memory.content)
     if form.is_valid():
         if not form.has_changed():
             messages.info(request, _("There was nothing to change."))
-            return redirect(list_url(request))
+            return redirect(back)
         change = checked(Edit, {"content": form.cleaned_data["content"], "scope": form.scope})
         answer = edit_memory(request.actor, None, memory_id, change)
         if answer.outcome is not Outcome.REJECTED:
@@ -66,7 +67,7 @@ def edit(request: VisitRequest, memory_id: UUID) -> HttpResponse:
         "row": listing.describe(request.subject, [memory], load_topics())[0],
         "is_held": memory.status == Status.PENDING,
         "versions": [(version, where_it_applies(version.scope)) for version in history],
-        "back": list_url(request),
+        "back": back,
     }
     return page(request, "panel/edit.html", context, 422 if form.errors else 200)
 

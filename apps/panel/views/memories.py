@@ -26,7 +26,7 @@ from apps.panel.wording import what_happened
 from apps.records.access import get_memories
 from apps.records.models import Memory
 
-PAGE_SIZE = 25
+PAGE_SIZE = 20
 
 
 @panel_page("GET", "POST")
@@ -66,14 +66,15 @@ def memories(request: VisitRequest) -> HttpResponse:
     if request.POST and not request.htmx and not wanted["words"] and not form.errors:
         return redirect(url)
 
-    shown = list(found)
-    new = set(live.filter(is_new, id__in=[memory.id for memory in shown]).values_list("id", flat=True))
+    shown = live.annotate(is_new=is_new).in_bulk(list(found))
+    in_order = [shown[memory_id] for memory_id in found if memory_id in shown]
+    new = {memory.id for memory in in_order if memory.is_new}
     context = {
         "form": form,
         "wanted": wanted,
         "is_filtered": any(wanted.values()),
         "page": found,
-        "rows": listing.describe(subject, shown, topics, new),
+        "rows": listing.describe(subject, in_order, topics, new),
         "totals": {name: sum(total[name] for total in totals) for name in ("all", "new", "scoped")},
         "opened": ids[0] if " " in request.POST.get("action", "") else None,
         "turned": "turn_to" in sent,
@@ -124,14 +125,17 @@ def list_url(request: VisitRequest) -> str:
 
 def _find(
     request: VisitRequest, topics: dict[str, Topic], number: str | None, words: str, topic: str, show: str
-) -> "Page[Memory]":
+) -> "Page[UUID]":
+    """Ids alone: sorting thousands of whole rows takes several times as long."""
     found = listing.live_memories(request.subject).filter(
         listing.shown_by(show, request.subject, request.previous_visit), listing.holds_words(words)
     )
     if topic:
         found = found.filter(category=topic)
     place = Func(Value(list(topics)), F("category"), function="array_position", output_field=IntegerField())
-    return Paginator(found.order_by(place, "-observed_at", "-id"), PAGE_SIZE).get_page(number)
+    ids = found.order_by(place, "-observed_at", "-id").values_list("id", flat=True)
+    # Matching words is the slow part, so it is done once, and not again for the count.
+    return Paginator(list(ids) if words else ids, PAGE_SIZE).get_page(number)
 
 
 def _act(request: VisitRequest, action: str, ids: list[UUID]) -> None:
@@ -155,8 +159,8 @@ def _act(request: VisitRequest, action: str, ids: list[UUID]) -> None:
     elif action == "keep":
         count = confirm_memories(request.actor, None, ids, keep_longer=True)
         done = ngettext(
-            "We will keep %(count)d memory for as long as we can, counting from today.",
-            "We will keep %(count)d memories for as long as we can, counting from today.",
+            "We will keep %(count)d memory for as long as we can, and count it as confirmed.",
+            "We will keep %(count)d memories for as long as we can, and count them as confirmed.",
             count,
         )
     else:
