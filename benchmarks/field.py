@@ -1,16 +1,20 @@
-"""Starts every system, each with a database of its own in one PostgreSQL server."""
+"""Starts every system. Ours runs as installed, on its embedded PostgreSQL.
+
+The peers share another of the same major version and settings, over a socket too. They need pgvector's
+distance operators, which the embedded build has only for processors with AVX-512.
+"""
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
+from benchmarks.outside_postgres import outside_postgres
 from benchmarks.systems import Stopwatch, Timed
 from benchmarks.systems.hindsight import hindsight
 from benchmarks.systems.memory_console import MemoryConsole
 from benchmarks.systems.worker import library
-from tests.support.server import Server, running_server
+from tests.support.server import running_server
 
 OURS = "Memory Console"
 PEERS = ("mem0", "LangGraph", "Hindsight")
@@ -28,8 +32,12 @@ def field(environments: Path, peers: Collection[str]) -> Iterator[Field]:
         server = stack.enter_context(running_server())
         ours = MemoryConsole(server)
         systems: dict[str, Timed] = {OURS: Stopwatch(ours)}
+        if peers:
+            postgres = stack.enter_context(outside_postgres(environments / "postgres/bin"))
         for name in peers:
-            url = _new_database(server, name.lower())
+            with postgres.superuser() as database:
+                database.execute(f"CREATE DATABASE {name}")
+            url = postgres.url(name.lower(), by_socket=True)
             if name == "Hindsight":
                 systems[name] = Stopwatch(
                     stack.enter_context(hindsight(environments / "hindsight", url, server.folder))
@@ -40,10 +48,3 @@ def field(environments: Path, peers: Collection[str]) -> Iterator[Field]:
                     library(environments / "libraries", module, url, server.folder)
                 )
         yield Field(ours, systems)
-
-
-def _new_database(server: Server, name: str) -> str:
-    with server.superuser() as database:
-        database.execute(f"CREATE DATABASE {name}")
-        login = database.info
-        return f"postgresql://{login.user}:{quote(login.password)}@/{name}?host={login.host}"

@@ -4,6 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from benchmarks.field import OURS, Field
 from benchmarks.public_data import UNDATED
 from benchmarks.systems import Record, Timed
 from benchmarks.tables import p50, p50_and_p95, print_table
+from tests.support.server import Server
 
 SUBJECTS = {200: 100, 5_000: 16}  # by size; 100,000 rows in all
 QUERIES = 150
@@ -60,17 +62,17 @@ def speed(field: Field, data: Path, *, million: bool) -> dict[str, Times]:
 
 
 def memory_use(field: Field) -> None:
-    """Proportional set size, which counts shared pages once. The peers' database connections are left out."""
-    with field.ours.server.superuser() as database:
-        others = database.execute("SELECT pid FROM pg_stat_activity WHERE datname <> current_database()")
-        peers = {pid for (pid,) in others}
-        server = field.ours.server
-        postgres = server.child("postgres")
-        processes: set[psutil.Process] = {*server.processes(), postgres, *postgres.children()}
-        total = sum(
-            each.memory_full_info().pss for each in processes if each.pid not in peers and each.is_running()
-        )
-    print(f"\n`serve` with all its processes, PostgreSQL included: {total / 1e6:.0f} MB")
+    print(f"\n`serve` with all its processes, PostgreSQL included: {megabytes(field.ours.server):.0f} MB")
+
+
+def megabytes(server: Server) -> float:
+    """Proportional set size, which counts shared pages once."""
+    postgres = server.child("postgres")
+    total = 0
+    for process in {*server.processes(), postgres, *postgres.children()}:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_full_info().pss
+    return total / 1e6
 
 
 def _at_a_million(field: Field, queries: Iterator[str]) -> None:
