@@ -36,8 +36,8 @@ class Approval(Amendment):
 
 class Reason(Input):
     ground: Ground = Ground.OTHER
-    sentence: Remark = Field("", description="For the subject. Each ground has one of its own.")
-    note: Remark = Field("", description="For other reviewers only.")
+    sentence: Remark = Field(default="", description="For the subject. Each ground has one of its own.")
+    note: Remark = Field(default="", description="For other reviewers only.")
 
 
 def approve(actor: Actor, case_id: UUID, version: int, approval: Approval | None = None) -> Case:
@@ -58,6 +58,7 @@ def approve(actor: Actor, case_id: UUID, version: int, approval: Approval | None
             raise Stale(
                 _("You have approved this already. It needs another person."), code="already_approved"
             )
+        assert actor.person is not None
         case.approvers = [*case.approvers, actor.person]
         case.risk = risk_of(case.reasons, case.approvals_needed)
         if len(case.approvers) >= case.approvals_needed:
@@ -160,4 +161,4 @@ def _remove_text(held: Held) -> None:
     Case.objects.filter(memory=held.memory).update(statement="")
     Vote.objects.filter(memory=held.memory).update(note="")
     standing = Standing.STATED if held.case.ground in NEVER_KEPT else Standing.INFERRED
-    bury(held.subject, [held.memory.gist], standing)
+    bury(held.subject, [bytes(held.memory.gist)], standing)

@@ -28,7 +28,7 @@ class Amendment(Input):
 
     content: Content | None = None
     category: Name | None = None
-    lifetime_days: int | None = Field(None, ge=1, description="At most the category's lifetime.")
+    lifetime_days: int | None = Field(default=None, ge=1, description="At most the category's lifetime.")
 
 
 def screen_amendment(actor: Actor, case_id: UUID, amendment: Amendment) -> Screened | None:

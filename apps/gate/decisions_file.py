@@ -90,13 +90,14 @@ def _earlier_words(subject: Subject, memory: Memory) -> Memory | None:
 
 
 def _nearest(subject: Subject, memory: Memory, count: int) -> list[UUID]:
+    assert memory.embedding is not None
     index = index_of(subject, MEMORIES)
     in_use = [
         (label.status, label.layer) == (Status.ACTIVE, Layer.MEMORIES)
         and label.category not in subject.paused_categories
         for label in index.labels
     ]
-    cosines = index.cosines(memory.embedding[np.newaxis])[:, 0]
+    cosines = index.cosines(np.atleast_2d(memory.embedding))[:, 0]
     close = np.flatnonzero(
         np.array(in_use, bool)[index.label_of] & index.current & (cosines >= MIN_RELATEDNESS)
     )

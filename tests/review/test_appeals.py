@@ -1,10 +1,7 @@
-from datetime import timedelta
-
 import pytest
-import time_machine
-from django.utils import timezone
 
-from tests.review.desk import ASTHMA, hold
+from apps.retention.sweep.runs import sweep
+from tests.review.desk import ASTHMA, hold, later
 from tests.support.cast import audit_trail, tables_holding
 
 
@@ -56,9 +53,28 @@ def test_a_failed_appeal_removes_the_text_at_once_and_is_the_last(app, other_des
 
 
 def test_the_window_closes_after_fourteen_days(app, rejected):
-    with time_machine.travel(timezone.now() + timedelta(days=14, minutes=1)):
+    with later(days=14, minutes=1):
         assert rejections(app) == []
         assert appeal(app, rejected).json()["code"] == "not_appealable"
+
+
+def test_rejected_text_and_its_note_go_when_the_window_closes(rejected, superuser):
+    with later(days=13):
+        sweep()
+    assert tables_holding(superuser, "inhaler")
+    assert tables_holding(superuser, "small talk")
+    with later(days=14, minutes=1):
+        sweep()
+    assert tables_holding(superuser, "inhaler") == tables_holding(superuser, "small talk") == set()
+
+
+def test_an_appeal_on_the_last_day_has_its_full_time(app, other_desk, rejected):
+    with later(days=13):
+        appeal(app, rejected)
+    with later(days=20):
+        sweep()
+        other_desk.decide(other_desk.case_of(rejected))
+        assert app.recalled("asthma") == [ASTHMA]
 
 
 def test_a_secret_in_the_statement_is_stored_nowhere(app, rejected, superuser):

@@ -6,11 +6,13 @@ import time_machine
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from django.utils.html import escape
 
 from apps.accounts.actors import as_system
 from apps.core.scope import tenant_scope
 from apps.gate.proposals import Origin, Proposal
 from apps.gate.writes import propose_all
+from apps.policy.screening import unreadable_fix
 from apps.policy.tenants import create_tenant
 from apps.records.citations import citing_words
 from apps.records.models import Memory, Turn
@@ -186,6 +188,12 @@ def test_the_case_shows_the_words_that_it_came_from(app, desk, reviewer):
     with tenant_scope(app.tenant.id):
         citing_words(Memory.objects.get(), Turn.objects.get(), (0, len(turn["content"]))).save()
     assert "every day" in screen_of(reviewer, case_path(case))
+
+
+def test_a_language_that_cannot_be_screened_comes_with_the_fix(app, desk, reviewer):
+    case = desk.case_of(hold(app, "ฉันชอบดื่มชาเขียวทุกเช้า", "preference"))
+    assert "unreadable" in case["reasons"]
+    assert escape(unreadable_fix()) in screen_of(reviewer, case_path(case))
 
 
 def test_bulk_rejection_leaves_alone_what_changed_since_the_preview(app, desk, reviewer, admin):

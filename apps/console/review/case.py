@@ -1,5 +1,6 @@
 """One case on one screen. After each step the next case loads."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from uuid import UUID
 
@@ -124,7 +125,7 @@ def _approved(case: Case) -> str:
 
 
 def _show(
-    request: StaffRequest, case_id: UUID, forms: dict[str, DecisionForm], refusal: Stale | None = None
+    request: StaffRequest, case_id: UUID, forms: Mapping[str, DecisionForm], refusal: Stale | None = None
 ) -> HttpResponse:
     query = query_of(request)
     try:

@@ -47,7 +47,6 @@ class FilterForm(forms.Form):
         category = self.fields["category"]
         assert isinstance(category, forms.ChoiceField)
         category.choices = [("", _("Any")), *_choices(each for each in categories if each.lifetime_days)]
-        category.widget.attrs["data-shortcut"] = "f"
 
 
 class DecisionForm(forms.Form):

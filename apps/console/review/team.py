@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_safe
 
 from apps.accounts.actors import Can
@@ -22,7 +23,7 @@ def team(request: StaffRequest) -> HttpResponse:
         "team": view,
         "backlog": [(label_of(each.category, categories), each) for each in view.backlog],
         "reviewers": [(roles.get(each.role, _("API key")), each) for each in view.reviewers],
-        "oldest_wait": _duration(view.oldest and timezone.now() - view.oldest),
+        "oldest_wait": _duration(timezone.now() - view.oldest if view.oldest else None),
         "median_wait": _duration(view.median_wait),
         "overturn_rate": None if view.overturn_percent is None else f"{view.overturn_percent}%",
         "days": PERIOD.days,
@@ -34,5 +35,7 @@ def team(request: StaffRequest) -> HttpResponse:
 def _duration(span: timedelta | None) -> str | None:
     if span is None:
         return None
+    if span.days:  # in weeks, 13 days of the 14 allowed would read as one
+        return ngettext("%(count)s day", "%(count)s days", span.days) % {"count": span.days}
     now = timezone.now()
     return timesince(now - span, now, depth=1) if span >= timedelta(minutes=1) else _("< 1 minute")
