@@ -44,8 +44,10 @@ def test_a_rejected_write_is_never_recalled_and_its_retry_is_refused(app, desk):
 
 @pytest.mark.parametrize("ground", ["secret", "identifier", "special"])
 def test_text_that_may_never_be_kept_goes_at_once(app, desk, superuser, ground):
-    memory = hold(app, metadata={"device": "inhaler"})
-    assert tables_holding(superuser, "inhaler")
+    turns = [{"id": "t1", "role": "user", "content": ASTHMA}]
+    app.ok("POST", "/turns", {"subject": "ada", "conversation": "c", "turns": turns, "extract": False})
+    memory = hold(app, metadata={"device": "inhaler"}, source={"kind": "user", "id": "t1"})
+    assert tables_holding(superuser, "inhaler") == {"records_memory", "records_turn"}
     desk.decide(desk.case_of(memory), "reject", reason=ground, note="The inhaler part")
     assert tables_holding(superuser, "inhaler") == set()
     (rejection,) = app.ok("GET", "/rejections", subject="ada")["items"]
