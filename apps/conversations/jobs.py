@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
-from uuid import UUID
 
 from django.db.models import F
 from django.utils import timezone
@@ -14,6 +13,7 @@ from apps.accounts.models import Subject
 from apps.accounts.subjects import keyed_digest
 from apps.conversations.learning import learn
 from apps.conversations.models import Job, JobStatus
+from apps.conversations.portions import BY_LLM
 from apps.core import llm
 from apps.core.errors import NotFound, Unavailable
 from apps.core.scope import system_scope, tenant_scope
@@ -108,23 +108,30 @@ def _lease(job: Job) -> bool:
 def _attempt(job: Job) -> list[Answer]:
     """An attempt past the limit follows a worker that died."""
     answers: list[Answer] = []
-    job.error = "stalled"
-    if job.attempts <= MAX_ATTEMPTS:
-        job.error = _try(job, answers, with_llm=llm.configured())
+    job.error = _try(job, answers, by_llm=llm.configured()) if job.attempts <= MAX_ATTEMPTS else "stalled"
     exhausted = job.attempts >= MAX_ATTEMPTS
     if job.error and exhausted and llm.configured() and job.attempts <= MAX_ATTEMPTS + 1:
-        _try(job, answers, with_llm=False)  # the job has failed, but what the rules can find is not lost
+        _try(job, answers, by_llm=False)  # the job has failed, but what the rules can find is not lost
     status = JobStatus.DONE if not job.error else JobStatus.FAILED if exhausted else JobStatus.PENDING
     wait = FIRST_RETRY * 4 ** (job.attempts - 1) if status == JobStatus.PENDING else timedelta()
-    with tenant_scope(job.tenant_id):
-        Job.objects.filter(id=job.id).update(status=status, error=job.error, run_after=timezone.now() + wait)
+    _update(job, status=status, error=job.error, run_after=timezone.now() + wait)
     return answers
 
 
-def _try(job: Job, answers: list[Answer], *, with_llm: bool) -> str:
+def _update(job: Job, **values: object) -> None:
+    with tenant_scope(job.tenant_id):
+        Job.objects.filter(id=job.id).update(**values)
+
+
+def _try(job: Job, answers: list[Answer], *, by_llm: bool) -> str:
     """Gives the code of what went wrong, if anything did."""
     try:
-        answers.extend(learn(_sender(job), job, with_llm=with_llm))
+        for portion in learn(_sender(job), job, by_llm=by_llm):
+            answers += portion
+            if len(job.turn_ids) > BY_LLM[0] and by_llm == llm.configured():
+                # A long job that gets on is neither stalled nor failing.
+                job.attempts = 1
+                _update(job, attempts=1, run_after=timezone.now() + LEASE)
     except NotFound:
         pass  # the subject has been erased
     except Unavailable as problem:
@@ -138,6 +145,5 @@ def _try(job: Job, answers: list[Answer], *, with_llm: bool) -> str:
 
 
 def _sender(job: Job) -> Actor:
-    subject_id: UUID = job.subject_id
     kind, rights = ActorKind(job.sender_kind), frozenset({Can.WRITE})
-    return Actor(job.tenant, kind, job.sender_id, rights, subject_id, job.api_key_id, job.sender_person)
+    return Actor(job.tenant, kind, job.sender_id, rights, job.subject_id, job.api_key_id, job.sender_person)

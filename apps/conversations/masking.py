@@ -9,16 +9,18 @@ from apps.conversations.batches import Role, TurnBatch
 from apps.conversations.extraction.rules import facts_in
 from apps.core.embedding import embed
 from apps.core.errors import Invalid
+from apps.core.scope import subject_scope
 from apps.core.sentences import Span, sentences
 from apps.gate.wishes import Wishes
-from apps.policy.screening import Candidate, mask, screen
+from apps.policy.screening import findings_in, mask
+from apps.policy.screening.identifiers import find_identifiers
+from apps.policy.screening.secrets import find_secrets
 from apps.records.models import Memory, Standing, Turn
 from apps.records.passages import all_phrases, says_something, without
 from apps.records.search_data import gist_digest
 from apps.records.tombstones import buried
 
-_SECOND_PERSON = re.compile(r"\byour?\b", re.IGNORECASE)
-_NEVER_IN_A_NAME = frozenset({"secret", "identifier"})
+_SECOND_PERSON = re.compile(r"\byou(?:(r)|( are|['’]re))?\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +37,8 @@ def check_names(batch: TurnBatch, turns: Sequence[Turn]) -> None:
     fields = {batch.conversation: "conversation", batch.scope or "": "scope"}
     for turn in turns:
         fields |= {turn.outside_id: "turns.id", turn.speaker: "turns.speaker"}
-    fields.pop("", None)
-    plain = "A note"
-    candidates = [Candidate(plain, labels=(name,)) for name in fields]
-    vectors = embed([plain]).repeat(len(candidates), axis=0)
-    for field, findings in zip(fields.values(), screen(candidates, vectors), strict=True):
-        if any(finding.certain and finding.topic in _NEVER_IN_A_NAME for finding in findings):
+    for name, field in fields.items():
+        if any(match.finding.certain for match in (*find_secrets(name), *find_identifiers(name))):
             raise Invalid(field, "It looks like a password or a card or ID number: use another")
 
 
@@ -48,8 +46,10 @@ def mask_turns(subject: Subject, turns: Sequence[Turn], refused: Collection[str]
     for turn, content in zip(turns, mask([turn.content for turn in turns], refused), strict=True):
         turn.content = content
     if subject.paused_categories or subject.blocked_topics:
+        with subject_scope(subject.tenant_id, subject.id):
+            wishes = Wishes(subject, [])
         for turn in turns:
-            turn.content = without(turn.content, _unwanted(subject, turn))
+            turn.content = without(turn.content, _unwanted(wishes, turn))
 
 
 def statements_of(tenant: Tenant, subject: Subject, turns: Sequence[Turn]) -> list[Statement]:
@@ -60,7 +60,7 @@ def statements_of(tenant: Tenant, subject: Subject, turns: Sequence[Turn]) -> li
         if turn.role == Role.USER:
             wordings |= {(fact.span, fact.content) for fact in facts_in(text, turn.observed_at)}
         else:
-            wordings = {(span, _SECOND_PERSON.sub("I", words)) for span, words in wordings}
+            wordings = {(span, _as_the_users(words)) for span, words in wordings}
         statements += [Statement(turn, span, gist_digest(tenant, subject, words)) for span, words in wordings]
     return statements
 
@@ -77,26 +77,22 @@ def mask_deleted(subject: Subject, statements: Sequence[Statement]) -> list[Turn
     return list(spans)
 
 
-def _unwanted(subject: Subject, turn: Turn) -> list[Span]:
+def _unwanted(wishes: Wishes, turn: Turn) -> list[Span]:
     """The sentences on topics that the subject switched off or never wants kept."""
     text = turn.content
     spans = [(start, end) for start, end in sentences(text) if says_something(text[start:end])]
     if not spans:
         return []
     texts = [text[start:end] for start, end in spans]
-    vectors = embed(texts)
-    findings = screen([Candidate(each) for each in texts], vectors)
-    wishes = Wishes(subject, [])
     unwanted = []
-    for span, words, vector, found in zip(spans, texts, vectors, findings, strict=True):
-        facts = facts_in(
-            _SECOND_PERSON.sub(_first_person, words) if turn.role != Role.USER else words, turn.observed_at
-        )
-        topics = {finding.topic for finding in found} | {fact.category for fact in facts}
+    for span, words, vector, findings in zip(spans, texts, embed(texts), findings_in(texts), strict=True):
+        facts = facts_in(words if turn.role == Role.USER else _as_the_users(words), turn.observed_at)
+        topics = {finding.topic for finding in findings} | {fact.category for fact in facts}
         if wishes.objection(Memory(content=words, gist=b"", embedding=vector), topics, Standing.INFERRED):
             unwanted.append(span)
     return unwanted
 
 
-def _first_person(found: re.Match[str]) -> str:
-    return "my" if found[0].lower() == "your" else "I"
+def _as_the_users(words: str) -> str:
+    """An echo, as the user would have said it."""
+    return _SECOND_PERSON.sub(lambda found: "I am" if found[2] else "my" if found[1] else "I", words)

@@ -31,10 +31,13 @@ def turns_with_context(turn_ids: Collection[UUID]) -> list[Turn]:
     return sql.select(Turn, _WITH_THOSE_BEFORE, parameters, without=("embedding",))
 
 
-def withheld_words(subject: Subject, turns: Sequence[Turn]) -> dict[UUID, list[Span]]:
+def withheld_words(
+    subject: Subject, turns: Sequence[Turn], *, facts_only: bool = False
+) -> dict[UUID, list[Span]]:
     """By turn: the words of held, paused, replaced, expired, revoked and switched-off memories."""
     parameters = {"turns": [turn.id for turn in turns], **_use(subject)}
     ended = [Ended(*row) for row in sql.rows(_OUT_OF_USE, parameters)]
+    ended = [memory for memory in ended if memory.layer == Layer.MEMORIES or not facts_only]
     withheld: dict[UUID, list[Span]] = defaultdict(list)
     if ended:
         tracer = tracer_of(subject, turns, ended)

@@ -78,9 +78,7 @@ _A_BEING = pattern(rf"\b(?:{KIN}|{PETS})")
 
 def facts_in(text: str, said_at: datetime, asked: str = "") -> list[Fact]:
     """`text` is what `frames.own_words` left of a turn, and `asked` is the assistant's turn before it."""
-    if joke := max((found.end() for found in _IN_JEST.finditer(text)), default=0):
-        text = "\n" * joke + text[joke:]
-    text = _SARCASM.sub(lambda found: "\n" * len(found[0]), text)
+    text = in_earnest(text)
     facts: list[Fact] = []
     for clause in asserted_clauses(text):
         start, end = clause.span
@@ -95,6 +93,13 @@ def facts_in(text: str, said_at: datetime, asked: str = "") -> list[Fact]:
         if len(facts) >= MAX_FACTS_IN_A_TURN:
             break
     return [replace(fact, content=with_absolute_dates(fact.content, said_at)) for fact in facts]
+
+
+def in_earnest(text: str) -> str:
+    """With jokes and sarcasm blanked."""
+    if joke := max((found.end() for found in _IN_JEST.finditer(text)), default=0):
+        text = "\n" * joke + text[joke:]
+    return _SARCASM.sub(lambda found: "\n" * len(found[0]), text)
 
 
 def _stated(text: str, clause: Clause) -> Fact | None:

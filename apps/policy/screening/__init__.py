@@ -1,7 +1,7 @@
 """Finds what is risky in a text, whatever category the writer claimed for it."""
 
 from apps.policy.screening.findings import Candidate, Finding
-from apps.policy.screening.masking import mask
+from apps.policy.screening.masking import findings_in, mask
 from apps.policy.screening.service import screen, unreadable_fix
 
-__all__ = ["Candidate", "Finding", "mask", "screen", "unreadable_fix"]
+__all__ = ["Candidate", "Finding", "findings_in", "mask", "screen", "unreadable_fix"]

@@ -19,6 +19,11 @@ def mask(texts: Sequence[str], refused: Collection[str]) -> list[str]:
     return [_masked(reader, text, refused) for text in texts]
 
 
+def findings_in(sentences: list[str]) -> list[list[Finding]]:
+    """As `screen` finds them, but without asking the LLM."""
+    return _findings(Reader(), sentences)
+
+
 def _masked(reader: Reader, text: str, refused: Collection[str]) -> str:
     def refuses(findings: Iterable[Finding]) -> bool:
         return any(finding.certain and finding.topic in refused for finding in findings)
