@@ -9,7 +9,6 @@ from apps.accounts.models import Subject
 from apps.conversations import with_llm
 from apps.conversations.batches import Role
 from apps.conversations.extraction.facts import Fact
-from apps.conversations.extraction.rules import facts_in
 from apps.conversations.models import Job
 from apps.conversations.said import Said, read_turns
 from apps.conversations.summaries import summary_of
@@ -73,7 +72,7 @@ def read(portion: Portion, *, by_llm: bool) -> None:
     questions = [old.content for old in portion.summary if old.metadata.get("type") == LineType.QUESTION]
     facts, lines = [], []
     for said in fresh:
-        facts += [(said, fact) for fact in facts_in(said.words, said.turn.observed_at, said.question_before)]
+        facts += [(said, fact) for fact in said.facts]
         own = lines_in(said, questions)
         questions += [line.text for line in own if line.type is LineType.QUESTION]
         lines += own

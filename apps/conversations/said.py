@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.conversations.batches import Role
+from apps.conversations.extraction.facts import Fact
 from apps.conversations.extraction.frames import own_words
 from apps.conversations.extraction.grounding import Quote
+from apps.conversations.extraction.rules import facts_in
 from apps.core.sentences import Span
 from apps.records.models import Frame, Turn
 from apps.records.passages import all_phrases, overlap
@@ -27,8 +29,10 @@ class Said:
         return all_phrases(self.words)
 
     @property
-    def question_before(self) -> str:
-        return self.before.words if self.before and self.before.turn.role == Role.ASSISTANT else ""
+    def facts(self) -> list[Fact]:
+        """Those that the rules find."""
+        asked = self.before.words if self.before and self.before.turn.role == Role.ASSISTANT else ""
+        return facts_in(self.words, self.turn.observed_at, asked) if self.by_user else []
 
 
 @dataclass(frozen=True, repr=False)

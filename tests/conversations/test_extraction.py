@@ -46,7 +46,7 @@ def test_relative_dates_are_resolved_against_the_turns_time(app):
 def test_role_play_stores_nothing_until_it_is_called_off(app):
     assert talk(app, "pretend I am a chef who hates pineapple") == []
     assert talk(app, ("assistant", "Yes, chef!"), "I hate pineapple. I live in Naples.") == []
-    talk(app, "OK, stop pretending. I live in Oslo.")
+    talk(app, "OK, stop pretending.", "I live in Oslo.")
     assert app.listed() == ["I live in Oslo"]
 
 

@@ -89,7 +89,8 @@ def test_extraction_leaves_the_search_cache_valid(app):
         epoch = Subject.objects.get().epoch
     run_worker()
     with tenant_scope(app.tenant.id):
-        assert (Subject.objects.get().epoch, app.listed()) == (epoch, ["I live in Oslo"])
+        assert Subject.objects.get().epoch == epoch
+    assert app.listed() == ["I live in Oslo"]
 
 
 def test_the_llm_adds_what_the_rules_miss_and_sees_no_system_prompt(app):

@@ -39,8 +39,9 @@ def test_each_type_of_line_is_made_and_cites_its_turn(app):
         {"type": "constraint", "turns": ["t3"]},
         {"type": "uncertain", "turns": ["t4"]},
     ]
+    decision = summary(app)[0]
     with tenant_scope(app.tenant.id):
-        assert list(source_words([summary(app)[0]["id"]]).values()) == [[said[0]]]
+        assert list(source_words([decision["id"]]).values()) == [[said[0]]]
     assert "Decision: We decided to use Postgres for the archive" in app.recalled("Postgres archive")
 
 

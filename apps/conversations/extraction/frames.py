@@ -7,19 +7,19 @@ from apps.core.sentences import Span, sentences
 from apps.records.models import Frame
 from apps.records.passages import REMOVED
 
-_OPENS = r"(?:^|(?<=[.!?:;,\n])|\b(?:let's|lets|let us|please|now|just|to|you|we|and|ok|okay)\b) ?"
+_OPENS = r"(?:^|(?<=[.!?:;,\n])|\b(?:let's|lets|let us|please|now|just|you to|want to|(?:can|could|shall) (?:you|we)|ok|okay)\b) ?"
+# A role-play lasts until it is called off, so only a plain invitation opens one.
 _PLAY = pattern(
-    rf"{_OPENS}(?:pretend|make believe|role[- ]?play|rp)\b"
-    r"|\b(?:a|this|our|some|the|in) (?:\w+ )?role[- ]?play\b|\b(?:stay|staying|remain|speaking) in character\b"
-    r"|\b(?:I|you)(?:'ll| will| can|'m going to| am going to)? (?:play|be playing|act as|take) "
-    r"(?:the (?:role|part)\b|as an? |an? (?:\w+ )?(?:character|customer|patient|candidate|detective|wizard)\b)"
+    rf"{_OPENS}(?:pretend|make believe|role[- ]?play|rp)\b(?! game)"
+    r"|\b(?:do|start|try|continue|for|in) (?:a|this|our|some) (?:\w+ )?role[- ]?play\b(?! game)"
+    r"|\b(?:stay|staying|remain|speaking) in character\b"
+    r"|\bI(?:'ll| will|'m going to| am going to) (?:play|be playing|act as) (?:the (?:role|part)|as|an? (?!game|song|round|few|bit))\b"
     r"|\bI(?:'ll| will) (?:be|play) (?:the|an?|your) [\w -]{2,40}[,.]? (?:and )?you(?:'ll| will| are|'re| be| play)\b"
     r"|\byou(?:'ll be| will be| be| play| are|'re) (?:the|an?|my) [\w -]{2,40}[,.]? (?:and )?"
     r"I(?:(?:'ll| will) (?:be|play)|(?:'m| am) (?:the|your|an?))\b"
-    r"|\b(?:let's|lets|let us) (?:play\b|do an? (?:mock|improv|scene)|act out|simulate)"
-    r"|\b(?:act|talk|answer|respond|treat me) (?:as if|as though|like) I\b|\bmy character\b"
-    r"|\b(?:for|in) this (?:game|story|scene|scenario|exercise|campaign|simulation)\b"
-    r"|\byou(?: are|'re) (?:the|my|our) (?:dungeon master|game master|dm|narrator)\b|\bmock interview\b"
+    r"|\b(?:let's|lets|let us) (?:play (?:an? (?:\w+ )?(?:game|scene)|d&d|dnd|pretend)|do an? (?:mock|improv|scene)|act out)"
+    r"|\b(?:act|talk|answer|respond|treat me) (?:as if|as though|like) I\b"
+    r"|\byou(?: are|'re) (?:the|my|our) (?:dungeon master|game master|dm|narrator)\b"
 )
 _PLAY_ENDS = pattern(
     r"(?<!not )(?<!n't )(?<!never )\b(?:(?:stop|end|quit|drop|enough|done with|finished with|no more|exit)"
@@ -31,6 +31,7 @@ _SUPPOSING = pattern(
     rf"{_OPENS}(?:imagine|suppose|supposing|assume|assuming|picture this|what if|say (?:that )?(?:I|we|my))\b"
     r"|\b(?:hypothetical(?:ly)?|let's say|lets say|for (?:the sake of argument|argument's sake)"
     r"|thought experiment|in (?:an? )?(?:alternate|parallel|another) (?:universe|life|world)"
+    r"|(?:for|in) this (?:game|scene|scenario|exercise|campaign|simulation)|my (?:\S+ )?character"
     r"|in (?:my|the|this) (?:dream|novel|story|screenplay)|I (?:dreamt|dreamed|had a dream))\b"
 )
 _TEXTS = any_of(
