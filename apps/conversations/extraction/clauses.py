@@ -11,10 +11,10 @@ LONGEST_CLAUSE = 400
 
 _SUBJECT = any_of("I, im, ive, we, my, our")
 _OTHER_START = any_of(
-    """it, its, that, this, he, she, they, you, there, his, her, their, what, whats, how, which, where, why, who, when,
+    """it, its, that, this, he, she, they, you, there, his, her, their, what, whats, how, which, where(?! I), why, who, when,
     if, can, could, would, should, will, do, does, is, are, any, anything, got any, please, pls, let'?s, suggest, give,
     recommend, help, tell, show, find, list, explain, keep, make, skip, use, don'?t, never, always, call me, thanks,
-    thank you, need, looking, just, maybe, remember, avoid, write, plan, answer, reply, be, no need, right, lol, haha"""
+    thank you, thinking, wondering, hoping, considering, want, might, need, looking, just, maybe, remember, avoid, write, plan, answer, reply, be, no need, right, lol, haha"""
 )
 _ELIDED = (
     rf"(?:{ADVERBS} |never |no longer )*(?:{LASTING_VERBS}|{TASTES}|"
@@ -30,7 +30,7 @@ _LINKS = any_of(
 _BREAK = pattern(
     rf"(?:[,:(—–]|\.\.\.| - |(?= {_LINKS} )) ?(?:(?P<link>{_LINKS}),? )?"
     rf"(?:(?=(?:{ADVERBS},? |then )?(?:{_SUBJECT}|{_OTHER_START}))"
-    rf"|(?=(?:as|being) an? )|(?P<elided>(?={_ELIDED})))"
+    rf"|(?<=[\w,:] )(?<!\w )(?=(?:as|being) an? )|(?P<elided>(?={_ELIDED})))"
     r"|, (?=so |which )|;|\[removed\]"
     r"| (?=(?:what|how|where|which) (?:should|can|do|would|is|are) |(?:can|could) (?:you|u) |any (?:tips|ideas|advice|suggestions)\b)"
 )
@@ -96,7 +96,7 @@ def asserted_clauses(text: str) -> Iterator[Clause]:
 def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int, str, bool]]:
     link, elided = "", False
     for gap in _BREAK.finditer(text, start, end):
-        if gap.start() < start:
+        if gap.start() < start or _SINCE_WHEN.match(text, gap.start()):
             continue
         shares = gap["elided"] is not None or _shares_subject(text, gap.end(), gap["link"])
         if shares and not (elided or _shared_subject(text[slice(*_bare(text, start, gap.start()))])):
@@ -108,6 +108,7 @@ def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int, str, boo
     yield start, end, link, elided
 
 
+_SINCE_WHEN = pattern(r" since (?:I|we) (?:was|were|moved|left|started|turned)\b")
 _ELIDED_VERB = pattern(_ELIDED)
 
 

@@ -52,6 +52,7 @@ _PASTE = pattern(
     r"(?::(?!\d|//)|[.?]?[ \t]*\n)"
     rf"|\b{_WORK_ON_TEXT} (?:this|these|the following|the {_TEXTS} below)\b[^.!?:\n]{{0,60}}[.!?]"
     rf"|\b(?:write|draft|compose|tell me|make up)\b[^.!?\n]{{0,40}}\b(?:story|poem|monologue|song|fiction|diary)\b"
+    r"|\b(?:make this (?:sound|more|less)|is this grammatical)\b[^.!?\n]{0,40}?(?::| [-–—] |[.?])"
     r"|\b(?:forwarded|original) message\b|^(?:from|subject):|^dear \w+"
 )
 _NOT_A_PASTE = pattern(

@@ -24,9 +24,11 @@ _COMMAND = pattern(
     rf"(?:{_STANDING}[^,]{{0,60}}?,? )?{_POLITE}(?:(?:always|never|do not|ever|only|please) )*{_ORDER} (?!(?:it|this|that|mind)\b(?! (?:short|brief|simple|concise)))"
 )
 _LASTS = pattern(
-    rf"\b(?:{_STANDING}|(?:your|all|keep|keep the|me(?: \w+)?) {_ANSWERS}(?! (?:for|to|on|about)\b))"
+    rf"\b(?:{_STANDING}|(?:(?<!me )your|all|keep|keep the|me(?! your)(?: \w+)?) {_ANSWERS}(?! (?:for|to|on|about)\b))"
 )
-_OF_MANNER = pattern(rf"{_POLITE}(?:do not|stop|no|avoid|skip|use|stick to)\b.{{0,20}}\b{_MANNER}")
+_OF_MANNER = pattern(
+    rf"{_POLITE}(?:do not|stop|no|avoid|skip|use|stick to)\b.{{0,20}}\b{_MANNER}|{_POLITE}be (?:\w+ )?(?:blunt|direct|frank|concise|brief|formal|casual) with me|I would (?:rather|prefer) (?:that |if )?you\b"
+)
 _NAMING = pattern(
     rf"{_POLITE}(?:do not )?(?:call me|address me as|refer to me as) (?!(?:an?|back|when|if|at|on|later|crazy|old|tomorrow|in|after|maybe)\b)\w"
 )

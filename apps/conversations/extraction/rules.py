@@ -34,8 +34,10 @@ _SHORTHAND = [
         (r"as someone who (\w+)s ([^,]{2,60}).*", r"I \1 \2"),
         (rf"being (an? [^,]{{2,40}}|{DIETS}|left-handed)(?:,.*)?$", r"I am \1"),
         (rf"({DIETS}) here$", r"I am \1"),
-        (r"((?:[\w-]+ ){0,3}(?:\w+(?:er|or|ist|ian|ent)|nurse|dev|mum|mom|dad)) here$(?<!over here)", r"I am a \1"),
+        (r"((?:[\w-]+ ){0,3}(?:\w+(?:er|or|ist|ian|ent)|nurse|dev|mum|mom|dad|person|fan|newbie)) here(?<!over here)(?<!ther here)(?<!tter here)(?<!erent here)(?:$|,.*)", r"I am a \1"),
         (r"((?:just|recently|finally) (?:moved|started|adopted|got|graduated|bought|joined|switched|turned|retired) .+|moved to .+|grew up .+)", r"I \1"),
+        (r"(?:quick |a )?question from (an? [^:,]{2,40}).*", r"I am \1"),
+        (r"((?:love|hate|prefer) (?!the |my )\w{3,}.*)", r"I \1"),
         (r"(been .+)", r"I have \1"),
         (r"((?:allergic to|based in|originally from|born and raised in|training for) .+)", r"I am \1"),
         (r"(?:the )?name(?:'s| is) (\w+)$", r"My name is \1"),
@@ -47,6 +49,8 @@ _SHORTHAND = [
 _MENTIONS = [
     (pattern(source), meant)
     for source, meant in (
+        (rf"\b({NAMED}(?: {NAMED})?),? where (I live)\b", r"\2 in \1"),
+        (r"\bmy (?:job|work|role) as (an? [\w-]+(?: (?!I\b|is\b|and\b|at\b|in\b)[\w-]+)?)", r"I work as \1"),
         (rf"\bmy ({NUMBER}[- ](?:year|month)[- ]old(?: (?:{KIN}|{PETS}))?)", r"I have a \1"),
         (rf"\bmy ({KIN}|{PETS}),? (?!I\b|\w+day\b)((?-i:[A-Z][a-zà-ÿ]+))\b", r"My \1 is called \2"),
         (
@@ -73,6 +77,8 @@ _A_NAME_ALONE = pattern(
 _GOES_ON = pattern(
     rf"(?:(?:his|her|their) names? (?:is|are)|(?:he|she|they) (?:is|are) (?:called|named|an? (?!bit|little)|{NUMBER}))"
 )
+_HE_OR_SHE = pattern(r"s?he (.+)")
+_MY_KIN = pattern(rf"\b(?:my|our) ({KIN}|{PETS})(?!['’]s)")
 _A_BEING = pattern(rf"\b(?:{KIN}|{PETS})")
 
 
@@ -86,7 +92,7 @@ def facts_in(text: str, said_at: datetime, asked: str = "") -> list[Fact]:
             last = facts.pop()
             content = last.content + text[last.span[1] : end]
             facts.append(replace(last, content=content, span=(last.span[0], end)))
-        elif fact := _stated(text, clause) or _implied(text, clause, asked):
+        elif fact := _stated(text, clause) or _implied(text, clause, asked) or _of_kin(text, clause):
             facts.append(fact)
         if not facts or not overlap(facts[-1].span, clause.span):
             facts += _mentioned(text, start, end)
@@ -126,6 +132,17 @@ def _implied(text: str, clause: Clause, asked: str) -> Fact | None:
         if category := category_of(spelled_out(wording)):
             return _fact(wording, clause.span, category, IMPLIED)
     return None
+
+
+def _of_kin(text: str, clause: Clause) -> Fact | None:
+    """ "What could I give my husband? He is a woodworker" is about the one person just named."""
+    start, end = clause.span
+    pronoun = _HE_OR_SHE.match(spelled_out(text[start:end]))
+    named = _MY_KIN.findall(text, max(0, start - 80), start) if pronoun and not clause.asked else []
+    if not pronoun or len(named) != 1:
+        return None
+    wording = f"My {named[0]} {pronoun[1]}"
+    return _fact(wording, clause.span, "profile", IMPLIED) if category_of(wording) else None
 
 
 def _mentioned(text: str, start: int, end: int) -> Iterator[Fact]:

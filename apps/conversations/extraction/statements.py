@@ -3,6 +3,7 @@
 from apps.conversations.extraction import vocabulary as words
 from apps.conversations.extraction.patterns import NAMED, NUMBER, any_of, pattern
 from apps.conversations.extraction.vocabulary import ADVERBS, AT_HAND, CONDITIONS, KIN, PETS
+from apps.gate.changes.grammar import IRREGULAR_PAST
 
 PROFILE, PREFERENCE, INTEREST, PROJECT = "profile", "preference", "interest", "project"
 
@@ -20,7 +21,8 @@ _MY = pattern(
 )
 _FAVOURITE = pattern(
     rf"my (?:\w+[ -]){{0,2}}(?:favou?rite|fave?|preferred|go-to)\b.{{0,50}} (?:is|are|has to be) (?!{AT_HAND})"
-    rf"|(?!{AT_HAND}).{{2,50}} (?:is|are) my (?:\w+[ -]){{0,2}}(?:favou?rite|go-to|passion|hobby|\w+ language)"
+    rf"|(?!{AT_HAND}).{{2,50}} (?:is|are)(?: not)? my (?:\w+[ -]){{0,2}}(?:favou?rite|go-to|passion|hobby|thing|\w+ language)"
+    rf"|(?!{AT_HAND}).{{2,30}} (?:is a must for me|do(?:es)? not agree with me|makes? me (?:sick|ill)|gives? me (?:migraines|hives|heartburn))"
 )
 _ADVERBS = pattern(rf"\b{ADVERBS} ")
 _DENIAL = pattern(r"(?:do(?:es)? not|never|no longer|do(?:es)?(?= (?:like|love|enjoy|have|eat))) ")
@@ -31,14 +33,16 @@ _FOR_LONG = pattern(
     r"\b(?:for (?:\w+ ){0,3}(?:years?|months|decades?)|since|all my life|my whole life|always|never)\b"
 )
 _A_TASK = pattern(
-    r"\b(?:bugs?|errors?|exceptions?|function|script|query|regex|spreadsheet|homework|e-?mail to|this|these|your?|it)\b"
+    r"\b(?:api|token|endpoint|server|string|array|files?|tests?|button|page|variable|command|then|bugs?|errors?|exceptions?|function|script|query|regex|spreadsheet|homework|e-?mail to|this|these|your?|it)\b"
 )
+_THIS_PERIOD = pattern(r"\bthis (?:week|month|year|summer|winter|autumn|fall|\w+ing)|\band \w+ it$")
 _ACQUIRED = rf"(?:bought|got|gotten|sold|rescued|built|leased) (?:an?|my|our|the|{NUMBER}) {_SOME}"
 _EVENT = pattern(
     rf"(?:ha(?:ve|s) )?(?:{words.LIFE_EVENTS}|{_ACQUIRED}(?:{PETS}|house|flat|apartment|car|business|degree|phd|{NAMED})"
-    rf"|(?:went|gone) {words.DIETS}|turned {NUMBER}|passed away|died)"
+    rf"|(?:went|gone) {words.DIETS}|turned {NUMBER}|passed away|died|(?:finished|completed|earned|defended) (?:an?|my) {_SOME}(?:degree|phd|thesis|marathon)"
+    rf"|started {_SOME}(?:class(?:es)?|lessons)|was an? [\w -]{{2,30}} for \w+ years)"
 )
-_BE = r"(?:am|is|are|'s|ha(?:ve|s) been) (?:not |no longer )?"
+_BE = r"(?:am|is|are|'s|ha(?:ve|s) been) (?:not (?:of (?=an? ))?|no longer )?"
 _NO_NAME = any_of(
     "I, OK, Okay, Sorry, Fine, Good, Back, Done, Here, Not, So, Ready, Tired, Happy, Confused, Lost"
 )
@@ -56,6 +60,9 @@ _PREDICATES = [
         (rf"{_BE}{words.UNDERTAKINGS}(?! (?:a lot|so much|more))", PROJECT),
         (rf"{_BE}(?:on |taking )?(?:[\w-]+ ){{0,2}}{CONDITIONS}", PROFILE),
         (rf"{_BE}{words.TRAITS}", PROFILE),
+        (rf"{_BE}(?:on|using|running) (?:an? )?(?:mac(?:os|book)?|windows|linux|ubuntu|debian|android|iphone|ios)\b", PROFILE),
+        (rf"{_BE}in {NAMED}(?: {NAMED})? (?:now|these days)", PROFILE),
+        (r"(?:eat|take|grab|make) an? (?:sandwich|snack|break|nap|look|moment|minute|second)\b(?!.* every)", None),
         (rf"{_BE}an? (?:\w+ )?{words.NO_IDENTITY}(?! (?:person|owner|lover|resources|engineer|researcher))", None),
         (rf"{_BE}(?:an? \w|the (?:\w+ ){{0,3}}(?:of|at|for) (?!this|that)|the (?:\w+ )?(?:owner|founder|lead|c[a-z]o)\b)", PROFILE),
         (rf"{_BE}(?:from|based|located|called|named|known as) \w|{_BE}(?:in|on) .{{0,20}}(?:time ?zone|time\b|[ECMP][SD]?T\b|UTC|GMT)", PROFILE),
@@ -64,7 +71,7 @@ _PREDICATES = [
         (rf"(?:would (?:prefer|rather)|{words.TASTES})(?: to)? (?:{AT_HAND}|to (?:know|see|hear|ask|think|say))(?<!it)", None),
         (rf"{words.TASTES} it (?:when|if) (?!that)", PREFERENCE),
         (rf"(?:would (?:prefer|rather)|{words.TASTES}) (?!it\b|not$)\S", PREFERENCE),
-        (rf"can not (?:eat|drink|have|digest|tolerate|swim|drive|cook|ride|speak|do (?:\w+days|mornings|spicy|dairy))\b(?! {AT_HAND})", PROFILE),
+        (rf"can not (?:eat|drink|have|digest|tolerate|swim|drive|cook|ride|speak|do (?:\w+days|mornings|spicy|dairy|calls|meetings|stairs|gluten))\b(?! {AT_HAND})", PROFILE),
         (r"can (?:speak|play|read \w+ (?:fluently|well))\b", PROFILE),
         (rf"ha(?:ve|s) (?!to\b|been\b|had\b|an? (?:\w+ )?(?:question|problem|issue|idea|meeting|call|interview|appointment)){_SOME}"
          rf"(?:{KIN}|{PETS}|{words.BELONGINGS}|{CONDITIONS}|[\w-]+[- ]year[- ]old)(?! (?:question|problem|issue|error|interview|report|class|appointment))", PROFILE),
@@ -80,13 +87,15 @@ _LASTING = pattern(
     rf"(?:{words.LASTING_VERBS}|(?:do|does|go|goes) (?:\w+ing|yoga|pilates|crossfit|karate|judo|to \w+ (?:school|college|university)))"
 )
 _SUFFICES_ALONE = pattern(r"(?:drive|smoke|drink|cook|swim|freelance|knit|paint|vape|teach|run)$")
+_STEPS = pattern(r"\bthen\b|^\w+ (?:the|this) (?:\w+ )?(?:file|code|function|script|command|query|button)")
+_UNTIMED = pattern(r"(?:put|set|hit|cut|let|quit|hurt|read|shut|\w+ing|\w+t|do|go|come|\w+ly)\b")
 _PASTIME = pattern(words.PASTIMES)
 _TASTE_IN_FOOD = pattern(r"(?:eat|drink|use|wear|take my)\b")
 _PRESENT = pattern(
     r"(?!(?:am|is|are|was|were|have|had|has|will|would|can|could|should|must|may|did|not|\w+ed|thought|knew|said)\b)\w+ \w"
 )
 _PERFECT = pattern(
-    r"ha(?:ve|s) (?:never )?(?:been (?!(?:try|think|wonder|wait|look|mean|feel|stuck|hav|gett))|had |\w+ed |(?:driven|taught|run|kept|eaten) )"
+    r"ha(?:ve|s) (?:never )?(?:been (?!(?:here|there|try|think|wonder|wait|look|mean|feel|stuck|hav|gett))|had |\w+ed |(?:driven|taught|run|kept|eaten) )"
 )
 _THIRD_PERSON = pattern(r"^(?!is\b|has\b|was\b|does\b)(\w+?)(?:(?<=[cs]h)es|(?<=o)es|(?<!s)s)\b")
 _A_VALUE = pattern(
@@ -116,7 +125,7 @@ def category_of(clause: str) -> str | None:
     if _PASSING.search(clause):
         return None
     if found["detail"] or found["its"]:
-        return PROFILE if _A_VALUE.match(rest) else None
+        return PROFILE if _A_VALUE.match(rest) and not _of_a_task(rest) else None
     if found["group"]:
         return PROJECT if _A_PRACTICE.match(rest) else None
     return PROFILE if _A_MODEL.match(rest) else None
@@ -125,21 +134,27 @@ def category_of(clause: str) -> str | None:
 def _of_predicate(rest: str, clause: str) -> str | None:
     rest = _ADVERBS.sub("", rest)
     if _EVENT.match(rest):
-        return (
-            None
-            if _A_TASK.search(rest) and not pattern(r"this (?:week|month|year|\w+ing)").search(rest)
-            else PROFILE
-        )
+        return None if _of_a_task(rest) else PROFILE
     if _PASSING.search(clause):
         return None
     denial = _DENIAL.match(rest)
     rest = rest[denial.end() :] if denial else rest
     for predicate, category in _PREDICATES:
         if predicate.match(rest):
-            return None if category == PROJECT and _A_TASK.search(rest.replace("this year", "")) else category
+            return None if category == PROJECT and _of_a_task(rest) else category
     if _PERFECT.match(rest):
-        return PROFILE if _FOR_LONG.search(clause) and not _A_TASK.search(rest) else None
-    lasting = _LASTING.match(rest) and (" " in rest or _SUFFICES_ALONE.match(rest))
-    if not lasting and not (_HABITUAL.search(clause) and _PRESENT.match(rest)):
+        return PROFILE if _FOR_LONG.search(clause) and not _of_a_task(rest) else None
+    # The simple present tells of a habit, unless it narrates the steps of the task at hand.
+    habitual = _HABITUAL.search(clause)
+    if _LASTING.match(rest):
+        lasting = (" " in rest or _SUFFICES_ALONE.match(rest)) and (habitual or not _STEPS.search(rest))
+    else:
+        present = _PRESENT.match(rest) and rest.split()[0].lower() not in IRREGULAR_PAST
+        lasting = present and (habitual or not (denial or _of_a_task(rest) or _UNTIMED.match(rest)))
+    if not lasting:
         return None
     return PREFERENCE if _TASTE_IN_FOOD.match(rest) else INTEREST if _PASTIME.match(rest) else PROFILE
+
+
+def _of_a_task(rest: str) -> bool:
+    return bool(_A_TASK.search(_THIS_PERIOD.sub("", rest)))

@@ -19,7 +19,7 @@ BELONGINGS = any_of(
     """car, truck, van, suv, motorbike, motorcycle, e-?bike, bike, bicycle, scooter, boat, kayak, camper, house, home,
     flat, apartment, condo, cabin, cottage, farm, garden, allotment, balcony, (?:back)?yard, greenhouse, studio,
     laptop, computer, pc, mac(?:book)?, phone, iphone, ipad, tablet, camera, telescope, piano, guitar, violin, cello,
-    oven, stove, hob, microwave, air fryer, dishwasher, printer, treadmill, solar panels, heat pump, tv, aquarium,
+    standing desk, monitors, oven, stove, hob, microwave, air fryer, dishwasher, printer, treadmill, solar panels, heat pump, tv, aquarium,
     business, company, startup, shop, bakery, caf[eé], restaurant, podcast, blog, channel, band, mortgage,
     degree, phd, doctorate, master'?s, bachelor'?s, mba, diploma, licen[cs]e, passport, citizenship, visa, black belt,
     background, experience, job, commute, membership, subscription, season ticket, team of, direct reports,
@@ -61,19 +61,21 @@ PASTIMES = any_of(
 )
 # Verbs that say something lasting in the simple present, whatever their object.
 LASTING_VERBS = any_of(
-    """live, work, study, teach, own, rent, drive, ride, speak, use, manage, lead, run, coach, commute, eat, drink,
+    r"""live, work, study, teach, own, rent, drive, ride, speak, use, manage, lead, run, coach, commute, eat, drink,
     smoke, wear, take, play, collect, swim, cycle, bike, hike, climb, knit, sew, crochet, paint, bake, cook, follow,
     support, practi[cs]e, sing, dance, surf, ski, grow, brew, volunteer, meditate, lift, train, write, code, program,
     design, build, develop, sell, earn, make, attend, belong, report, speciali[sz]e, major, suffer, struggle, travel,
     wake, sleep, walk, jog, shoot, keep, care for, look after, raise, homeschool, share, come from, go by, listen to,
     stream, host, maintain, freelance, weigh, root for, celebrate, observe, fast, shop, compete, research, handle,
-    oversee, head, edit, translate, restore, repair, breed, foster, tutor, mentor, row, sail, fly, serve, identify"""
+    oversee, head, edit, translate, restore, repair, breed, foster, tutor, mentor, row, sail, fly, serve, identify,
+    get (?:migraines|\w*sick|up at)"""
 )
 # These speak of the conversation, or of the moment.
 PASSING_VERBS = any_of(
     """think, guess, suppose, believe, reckon, bet, doubt, hope, wish, wonder, mean, see, know, understand, agree,
     disagree, appreciate, apologi[sz]e, thank, need, want, feel, forget, remember, assume, expect, imagine, suspect,
-    swear, promise, admit, say, ask, hear, mind, seem, notice, reali[sz]e, give up, owe, try, keep \\w+ing, get$,
+    swear, promise, admit, accept, insist, object, repeat, refuse, stand corrected, beg, dare, suggest,
+    recommend, propose, vote, choose, pick, approve, confirm, care, worry, fear, miss, click, press, open, type, enter, receive, look, sound, say, ask, hear, mind, seem, notice, reali[sz]e, give up, owe, try, keep \\w+ing, get$,
     get (?!up|around|to work|migraines|\\w*sick), take (?:it|that|your|back), make (?:a|an|the) (?:request|call|change),
     run (?:into|out|npm|pip|git|the (?:code|script|command|tests?|app|program))"""
 )
@@ -97,11 +99,11 @@ LIFE_EVENTS = any_of(
     (?:started|began) (?:working|learning|studying|teaching|playing|taking|training|running|at|as), took up, taken up,
     (?:switched|changed) (?:jobs|careers|my name|to|from), gave up (?!on\b)\w+, given up (?!on\b)\w+, cut out, signed up for,
     (?:quit|stopped) (?:smoking|drinking|eating|working|playing|using|taking|vaping|driving|coffee|caffeine),
-    (?:quit|left|lost|resigned from) (?:my|the) (?:job|role|position), resigned, (?:joined|left|quit) (?-i:[A-Z])\w+,
-    joined an?, (?:worked|lived) (?:at|for|as|in) , had (?:a baby|twins|our \w+ (?:child|baby))"""
+    (?:quit|left|lost|resigned from) (?:my|the) (?:job|role|position), resigned, (?:joined|left|quit) (?!\w+day\b)(?-i:[A-Z])\w+,
+    joined an?, (?:worked|lived) (?:at|for|as|in) , had (?:\w+ )?surgery, had (?:a baby|twins|our \w+ (?:child|baby))"""
 )
 OWN_DETAILS = any_of(
-    """name, surname, nickname, pronouns, age, birthday, date of birth, anniversary, wedding, hometown, nationality,
+    """name, surname, nickname, pronouns, age, birthday, date of birth, anniversary, wedding(?! anniversary), hometown, nationality,
     job, job title, title, role, profession, occupation, employer, major, degree, field, speciali?ty, background, thesis,
     dissertation, research, time ?zone, language, mother tongue, diet, hobby, hobbies, passion, goal, dream, budget,
     salary, income, rent, size, height, blood type, address, e-?mail, phone number, number, postcode, zip code,
@@ -112,7 +114,7 @@ ORGANISATIONS = any_of(
 )
 # Objects that belong to the conversation, not to the person.
 AT_HAND = any_of(
-    """it, that, this, these, those, them, you, your, yours, him, both, either, neither, one$, so$, too$, here$, there$,
+    """it, that, this, these, those, them, you, your, yours, him, both, either, neither, (?<!for )one$, when (?:that|this|it), so$, too$, here$, there$,
     what, how, where, why, which, everything, anything, something, nothing,
     the (?:\\w+ )?(?:ideas?|answer|one|option|suggestions?|version|draft|sound|look|way|plan|first|second|third|last|latter|former|result|tone|approach|name|title|following),
     option \\w, number \\d"""
