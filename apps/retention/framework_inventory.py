@@ -1,5 +1,7 @@
 """The tables that Django and its extensions bring along."""
 
+from typing import Any
+
 from allauth.account.models import EmailAddress, EmailConfirmation
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
@@ -7,6 +9,7 @@ from django.contrib.auth.models import Group, Permission
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
 from django.utils.translation import gettext_lazy as _
 from django_q.models import OrmQ, Schedule, Task
 
@@ -14,6 +17,17 @@ from apps.core.inventory import Holding, OnErasure
 from apps.retention.models import CacheEntry
 
 _OPERATOR = _("Only the operator, in the database")
+_BOOKKEEPING: tuple[tuple[Any, list[type[Model]]], ...] = (
+    (_("When recurring jobs next run"), [Schedule]),
+    (
+        _("The framework's description of the schema"),
+        [ContentType, Permission, MigrationRecorder.Migration],
+    ),
+    (
+        _("Unused, and empty"),
+        [Group, Group.permissions.through, EmailConfirmation, SocialApp, SocialToken],
+    ),
+)
 
 FRAMEWORK_HOLDINGS = (
     *(
@@ -62,17 +76,7 @@ FRAMEWORK_HOLDINGS = (
             access=_OPERATOR,
             deletion_owner=_("The operator"),
         )
-        for what, models in (
-            (_("When recurring jobs next run"), [Schedule]),
-            (
-                _("The framework's description of the schema"),
-                [ContentType, Permission, MigrationRecorder.Migration],
-            ),
-            (
-                _("Unused, and empty"),
-                [Group, Group.permissions.through, EmailConfirmation, SocialApp, SocialToken],
-            ),
-        )
+        for what, models in _BOOKKEEPING
         for model in models
     ),
 )

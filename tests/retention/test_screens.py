@@ -77,7 +77,7 @@ def test_an_admin_sees_an_overdue_sweep_and_runs_it(app, admin, page, live_serve
     expect(page.get_by_text("The sweep is overdue")).to_have_count(0)
     assert_accessible(page)
     admin.open(page, live_server, "inventory/")
-    expect(page.get_by_role("cell", name="Review cases")).to_be_visible()
+    expect(page.get_by_role("heading", name="memories", exact=True)).to_be_visible()
     assert_accessible(page)
 
 

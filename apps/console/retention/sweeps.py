@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -30,6 +31,7 @@ def retention(request: StaffRequest) -> HttpResponse:
         ],
         "last_run": runs.exclude(finished_at=None).first(),
         "next_run": status.next_run(),
+        "now": timezone.now(),
         "overdue": status.sweep_is_overdue(request.actor.tenant),
         "due": status.what_is_due(request.actor),
         "most_counted": MOST_COUNTED,
