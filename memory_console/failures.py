@@ -7,7 +7,7 @@ from django import db
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 
-PATHS_FOR_PROGRAMS = ("/api/", "/mem0/", "/healthz")
+PATHS_FOR_PROGRAMS = ("/api/", "/mem0/", "/healthz", "/metrics")
 RETRY_AFTER_SECONDS = 2
 
 _PASSING_FAULTS = (db.OperationalError, db.InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)

@@ -225,6 +225,7 @@ INSTALLED_APPS = [
     "apps.recall",
     "apps.conversations",
     "apps.retention",
+    "apps.monitoring",
     "apps.api",
     "apps.panel",
     "apps.console",

@@ -25,7 +25,7 @@ HOLDINGS = (
         access=_("Admins; the subject sees when their memories were used"),
         deletion_owner=_("The sweep"),
         on_erasure=OnErasure.UNLINKED,
-        exported=("id", "at", "kind", "returned"),
+        exported=("id", "at", "kind", "returned", "report"),
     ),
     Holding(
         store="audit_seals",

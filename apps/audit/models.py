@@ -64,6 +64,7 @@ class Request(models.Model):
     saved = models.IntegerField(default=0)
     held = models.IntegerField(default=0)
     rejected = models.IntegerField(default=0)
+    report = models.JSONField(null=True)  # what the app adds later: see monitoring.telemetry
 
     class Meta:
         constraints = [isolated_by_subject()]
