@@ -1,4 +1,4 @@
-"""The API under /api/v1. Each module in `routes` has a `router`. All methods of one path belong in one router."""
+"""The API under /api/v1. Each module in `routes` has a `router`, which holds all methods of its paths."""
 
 from importlib import import_module
 from pkgutil import iter_modules

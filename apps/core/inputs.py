@@ -70,8 +70,8 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _small_json(document: dict[str, Any]) -> dict[str, Any]:
-    cleaned: dict[str, Any] = _cleaned(document, MAX_JSON_DEPTH)
+def small_json(document: dict[str, Any], depth: int = MAX_JSON_DEPTH) -> dict[str, Any]:
+    cleaned: dict[str, Any] = _cleaned(document, depth)
     try:
         size = len(orjson.dumps(cleaned))
     except TypeError:
@@ -85,7 +85,7 @@ def _cleaned(value: Any, levels_left: int) -> Any:
     if isinstance(value, str):
         return without_hidden(storable(value))
     if isinstance(value, dict | list) and not levels_left:
-        raise ValueError(f"Input should be nested at most {MAX_JSON_DEPTH} levels deep")
+        raise ValueError("Input is nested too deeply")
     if isinstance(value, dict):
         return {_cleaned(name, 0): _cleaned(item, levels_left - 1) for name, item in value.items()}
     if isinstance(value, list):
@@ -112,4 +112,4 @@ OutsideId = Annotated[str, Field(min_length=1, max_length=255), IS_NAME]
 Name = Annotated[str, Field(min_length=1, max_length=100), IS_NAME]
 Moment = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_in_utc)]
 Share = Annotated[float, Field(ge=0, le=1)]
-SmallJson = Annotated[dict[str, Any], AfterValidator(_small_json)]
+SmallJson = Annotated[dict[str, Any], AfterValidator(small_json)]

@@ -36,6 +36,7 @@ def _still_ahead(moment: datetime) -> datetime:
 
 Content = Annotated[str, Field(min_length=1, max_length=MAX_CONTENT), IS_PROSE]
 Observed = Annotated[Moment, AfterValidator(not_after_now)]
+Expiry = Annotated[Moment, AfterValidator(_still_ahead)]
 
 
 class Source(Input):
@@ -56,7 +57,7 @@ class Proposal(Input):
     importance: Share | None = None
     confirmed: bool | None = Field(None, description="True by default for the sources `user` and `app`.")
     observed_at: Observed | None = None
-    expires_at: Annotated[Moment, AfterValidator(_still_ahead)] | None = None
+    expires_at: Expiry | None = None
     supersedes: UUID | Annotated[list[UUID], Field(max_length=20)] | None = None
     metadata: SmallJson | None = None
 

@@ -23,6 +23,7 @@ REASONS = (
     "not_yet",
     "not_permitted",
     "overruled",
+    "not_asked_for",
     "gone",
 )
 CODES = {reason: code for code, reason in enumerate(REASONS)}
@@ -33,6 +34,10 @@ _BY_STATUS: dict[str, str] = {Status.PENDING: "held", Status.PAUSED: "paused", S
 class Filtered:
     codes: NDArray[np.int8]  # for each row, an index into REASONS
     eligible: Mask
+
+    def keep_only(self, wanted: Mask) -> None:
+        self.codes[self.eligible & ~wanted] = CODES["not_asked_for"]
+        self.eligible[~wanted] = False
 
     def counts(self) -> dict[str, int]:
         totals = np.bincount(self.codes, minlength=len(REASONS)).tolist()

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from apps.accounts.actors import Actor, ActorKind, Can
 from apps.accounts.models import Subject
@@ -10,7 +10,7 @@ from apps.accounts.subjects import Who, not_found, reading_subject
 from apps.audit import events
 from apps.audit.models import Request
 from apps.records.access import get_memory, history_of, memories_of, usable_memories_of
-from apps.records.models import Memory, Status
+from apps.records.models import Layer, Memory, Status
 
 
 def list_memories(
@@ -38,6 +38,20 @@ def list_memories(
         page = found[:limit]
         _log(actor, subject, page, used=key is not None)
     return page, page[-1].id if len(found) > limit else None
+
+
+def memories_where(
+    actor: Actor, who: Who, condition: Q | None, offset: int, limit: int
+) -> tuple[int, list[Memory]]:
+    """How many usable facts meet the condition, and a page of them."""
+    actor.require(Can.READ)
+    with reading_subject(actor, who) as subject:
+        if subject is None:
+            return 0, []
+        memories = usable_memories_of(subject).filter(condition or Q(), layer=Layer.MEMORIES).order_by("id")
+        page = list(memories[offset : offset + limit])
+        _log(actor, subject, page, used=False)
+        return memories.count(), page
 
 
 def read_memory(actor: Actor, who: Who, memory_id: UUID) -> tuple[Memory, list[Memory]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from django.db.models import Q
 from django.utils import timezone
 
 from apps.accounts.actors import Actor
@@ -17,12 +18,17 @@ from apps.recall.ranking import rank
 from apps.recall.searched import Searched
 from apps.recall.weights import Weights
 from apps.records.index_cache import index_of
-from apps.records.models import Layer
+from apps.records.models import Layer, Memory
 from apps.records.search_index import MEMORIES, TURNS
 
 
 def search(
-    actor: Actor, subject: Subject | None, question: Question, query: Query, weights: Weights | None = None
+    actor: Actor,
+    subject: Subject | None,
+    question: Question,
+    query: Query,
+    weights: Weights | None = None,
+    among: Q | None = None,
 ) -> Findings:
     """Call it inside `reading_subject`. `weights` stand in for the tenant's, to try them out."""
     weights = weights or Weights(**actor.tenant.ranking)
@@ -30,7 +36,7 @@ def search(
     if subject and not subject.memory_enabled:
         findings.filtered["memory_off"] = 1
     elif subject:
-        for searched in _own_layers(subject, question, query, weights, now):
+        for searched in _own_layers(subject, question, query, weights, now, among):
             searched.add_to(findings)
     if Layer.DOCUMENTS in question.layers and actor.tenant.document_revision:
         search_documents(actor.tenant, question, query, weights, now).add_to(findings)
@@ -42,12 +48,16 @@ def search(
 
 
 def _own_layers(
-    subject: Subject, question: Question, query: Query, weights: Weights, now: datetime
+    subject: Subject, question: Question, query: Query, weights: Weights, now: datetime, among: Q | None
 ) -> Iterator[Searched]:
     for table, layers in ((MEMORIES, {Layer.MEMORIES, Layer.SUMMARIES}), (TURNS, {Layer.TURNS})):
         if layers.isdisjoint(question.layers) or not len(index := index_of(subject, table)):
             continue
         filtered = filter_rows(index, subject, question, now)
+        if among is not None and table is MEMORIES:
+            filtered.keep_only(
+                index.has_id(Memory.objects.filter(among, subject=subject).values_list("id", flat=True))
+            )
         ranking = rank(index, filtered.eligible, query, weights, question.limit)
         if not ranking.ids:
             items = {}

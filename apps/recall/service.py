@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 
+from django.db.models import Q
+
 from apps.accounts.actors import Actor, Can
 from apps.accounts.models import Subject
 from apps.accounts.subjects import reading_subject
@@ -15,14 +17,15 @@ from apps.recall.search import search
 from apps.review.cases import wake_dormant_writes
 
 
-def recall(actor: Actor, question: Question) -> Recollection:
+def recall(actor: Actor, question: Question, among: Q | None = None) -> Recollection:
+    """`among` narrows the subject's memories before they are ranked."""
     started = time.perf_counter()
     require_rights(actor, question)
     query = read_query(question)
     with reading_subject(actor, question.subject) as subject:
         if subject:
             wake_dormant_writes(subject)
-        findings = search(actor, subject, question, query)
+        findings = search(actor, subject, question, query, among=among)
         block = fit_block(findings.items, question.token_budget)
         request = Request(kind=Request.Kind.RECALL, tokens=block.tokens_by_layer)
         log_reading(actor, subject, request, findings, block.items, block.dropped, started)

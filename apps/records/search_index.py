@@ -1,6 +1,6 @@
 """A subject's vectors, terms and filter columns as arrays, for exact search. It holds none of their text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
@@ -110,6 +110,9 @@ class SearchIndex:
 
     def id_at(self, position: int) -> UUID:
         return UUID(bytes=self.columns["id"][position].tobytes())
+
+    def has_id(self, ids: Iterable[UUID]) -> Mask:
+        return np.isin(self.columns["id"], np.frombuffer(b"".join(each.bytes for each in ids), "V16"))
 
     def cosines(self, vectors: Vectors) -> Vectors:
         """A row of similarities for each of the index's rows."""

@@ -66,7 +66,7 @@ def mint_a_panel_link(request: ApiRequest, body: ForSubject) -> HttpResponse:
 
 @router.post("/subject-tokens", response=answers(Token))
 def mint_a_subject_token(request: ApiRequest, body: TokenWanted) -> HttpResponse:
-    """A credential for one subject, safe to put near a model. It has no permission that this API key lacks."""
+    """A credential for one subject, safe to put near a model. It can do nothing that this key cannot."""
     lifetime = timedelta(seconds=body.lifetime_seconds)
     token, secret = subject_tokens.mint_subject_token(request.auth, body.subject, lifetime, body.name or "")
     return json_answer({"id": token.id, "token": secret, "expires_at": token.expires_at})
