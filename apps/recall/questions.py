@@ -31,6 +31,7 @@ class Question(Input):
     groups: list[Name] | None = Field(
         None, max_length=200, description="Opens documents kept for these groups."
     )
+    metadata: SmallJson | None = Field(None, description="Only memories whose metadata contains this.")
 
 
 @dataclass(slots=True)

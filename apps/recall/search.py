@@ -17,8 +17,9 @@ from apps.recall.questions import Findings, Question
 from apps.recall.ranking import rank
 from apps.recall.searched import Searched
 from apps.recall.weights import Weights
+from apps.records.access import packed_ids
 from apps.records.index_cache import index_of
-from apps.records.models import Layer, Memory
+from apps.records.models import Layer
 from apps.records.search_index import MEMORIES, TURNS
 
 
@@ -33,6 +34,8 @@ def search(
     """Call it inside `reading_subject`. `weights` stand in for the tenant's, to try them out."""
     weights = weights or Weights(**actor.tenant.ranking)
     findings, now = Findings(), timezone.now()
+    if question.metadata:
+        among = Q(among or Q(), metadata__contains=question.metadata)
     if subject and not subject.memory_enabled:
         findings.filtered["memory_off"] = 1
     elif subject:
@@ -55,9 +58,7 @@ def _own_layers(
             continue
         filtered = filter_rows(index, subject, question, now)
         if among is not None and table is MEMORIES:
-            filtered.keep_only(
-                index.has_id(Memory.objects.filter(among, subject=subject).values_list("id", flat=True))
-            )
+            filtered.keep_only(index.has_id(packed_ids(subject, among)))
         ranking = rank(index, filtered.eligible, query, weights, question.limit)
         if not ranking.ids:
             items = {}

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Aggregate, BinaryField, Q, QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import Subject
@@ -23,6 +23,12 @@ def usable_memories_of(subject: Subject) -> QuerySet[Memory]:
     """Those that an assistant may be told."""
     active = memories_of(subject).filter(status=Status.ACTIVE).exclude(category__in=subject.paused_categories)
     return active if subject.memory_enabled else active.none()
+
+
+def packed_ids(subject: Subject, condition: Q) -> bytes:
+    """The ids of the memories that meet a condition, 16 bytes each. Thousands of UUID objects would be slow."""
+    packed = Aggregate("id", template="string_agg(uuid_send(%(expressions)s), '')", output_field=BinaryField())
+    return bytes(Memory.objects.filter(condition, subject=subject).aggregate(ids=packed)["ids"] or b"")
 
 
 def get_memories(subject: Subject | None, memory_ids: Collection[UUID]) -> list[Memory]:

@@ -1,6 +1,6 @@
 """A subject's vectors, terms and filter columns as arrays, for exact search. It holds none of their text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
@@ -111,8 +111,10 @@ class SearchIndex:
     def id_at(self, position: int) -> UUID:
         return UUID(bytes=self.columns["id"][position].tobytes())
 
-    def has_id(self, ids: Iterable[UUID]) -> Mask:
-        return np.isin(self.columns["id"], np.frombuffer(b"".join(each.bytes for each in ids), "V16"))
+    def has_id(self, packed_ids: bytes) -> Mask:
+        """Compares the random halves of the ids, which is several times quicker and as good."""
+        own, wanted = self.columns["id"].view(np.uint64), np.frombuffer(packed_ids, np.uint64)
+        return np.isin(own[1::2], wanted[1::2])
 
     def cosines(self, vectors: Vectors) -> Vectors:
         """A row of similarities for each of the index's rows."""
@@ -155,7 +157,7 @@ class SearchIndex:
             # Leave the large first block alone until the others together outgrow it.
             kept = 1 if 2 * len(blocks[0]) > len(self) else 0
             blocks = (*blocks[:kept], np.concatenate(blocks[kept:]))
-        still_current = self.current & ~np.isin(self._random_bits(), changed._random_bits())
+        still_current = self.current & ~self.has_id(changed.columns["id"].tobytes())
         return replace(
             self,
             columns={
@@ -168,9 +170,6 @@ class SearchIndex:
             term_rows=np.concatenate([self.term_rows, changed.term_rows + len(self)]),
             blocks=blocks,
         )
-
-    def _random_bits(self) -> NDArray[np.uint64]:
-        return self.columns["id"].view(np.uint64)[1::2]
 
 
 def read_rows(table: Table, owner_id: UUID, after_revision: int) -> SearchIndex:

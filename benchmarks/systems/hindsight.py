@@ -1,7 +1,6 @@
 """Hindsight's server over HTTP: no LLM, no reranker, and its graph step off, which is where it recalls best."""
 
 import os
-import socket
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from apps.core.embedding.files import locate
 from benchmarks.json_client import JsonClient
 from benchmarks.systems import EMBEDDING_MODEL, TOP, Record, copy_rows, full_text
 from benchmarks.systems.worker import QUIET
-from tests.support.server import free_port, wait_until
+from tests.support.server import free_port, listens, wait_until
 
 BATCH = 200
 
@@ -78,15 +77,10 @@ def hindsight(environment: Path, database_url: str, scratch: Path) -> Iterator[H
             stderr=subprocess.STDOUT,
         )
     try:
-        wait_until(lambda: process.poll() is not None or _listens(port), seconds=300)
+        wait_until(lambda: process.poll() is not None or listens(port), seconds=300)
         if process.poll() is not None:
             raise RuntimeError(f"Hindsight did not start:\n{log.read_text()[-3000:]}")
         yield Hindsight(port, database_url)
     finally:
         process.terminate()
         process.wait()
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
