@@ -26,8 +26,10 @@ def usable_memories_of(subject: Subject) -> QuerySet[Memory]:
 
 
 def packed_ids(subject: Subject, condition: Q) -> bytes:
-    """The ids of the memories that meet a condition, 16 bytes each. Thousands of UUID objects would be slow."""
-    packed = Aggregate("id", template="string_agg(uuid_send(%(expressions)s), '')", output_field=BinaryField())
+    """The ids of memories that meet a condition, 16 bytes each: thousands of UUID objects are slow."""
+    packed = Aggregate(
+        "id", template="string_agg(uuid_send(%(expressions)s), '')", output_field=BinaryField()
+    )
     return bytes(Memory.objects.filter(condition, subject=subject).aggregate(ids=packed)["ids"] or b"")
 
 

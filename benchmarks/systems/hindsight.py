@@ -1,4 +1,4 @@
-"""Hindsight's server over HTTP: no LLM, no reranker, and its graph step off, which is where it recalls best."""
+"""Hindsight's server over HTTP: no LLM, no reranker, and its graph step off, where it recalls best."""
 
 import os
 import subprocess

@@ -35,7 +35,7 @@ class Call(Generic[Result]):
         return result
 
     def wait_before_retry(self, outcome: httpx.Response | httpx.TransportError, attempt: int) -> float | None:
-        """None if the outcome is final. A call that may have been carried out is retried only if that is safe."""
+        """None if the outcome is final. What may have been carried out is retried only if that is safe."""
         wait: float = FIRST_WAIT_SECONDS * 2**attempt * random.uniform(0.5, 1)
         if isinstance(outcome, httpx.TransportError):
             unsent = isinstance(outcome, httpx.ConnectError | httpx.ConnectTimeout | httpx.PoolTimeout)
@@ -56,7 +56,7 @@ class SendsAsync(Protocol):
 
 
 class operation(Generic[Arguments, Result]):
-    """Turns a function that describes a call into a method: a plain one on `Client`, a coroutine on `AsyncClient`."""
+    """Makes a method of a function that describes a call: plain on `Client`, async on `AsyncClient`."""
 
     def __init__(self, describe: Callable[Arguments, Call[Result]]) -> None:
         self.describe = describe
@@ -66,7 +66,9 @@ class operation(Generic[Arguments, Result]):
     @overload
     def __get__(self, client: Sends, owner: type) -> Callable[Arguments, Result]: ...
     @overload
-    def __get__(self, client: SendsAsync, owner: type) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
+    def __get__(
+        self, client: SendsAsync, owner: type
+    ) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
     def __get__(self, client: Any, owner: type) -> Any:
         if client is None:
             return self.describe

@@ -25,9 +25,15 @@ class _Connection(Operations, Generic[Http]):
     _http_type: type[Http]
 
     def __init__(
-        self, url: str | None = None, secret: str | None = None, *, timeout: float = 60, retries: int = 3, **httpx_options: Any
+        self,
+        url: str | None = None,
+        secret: str | None = None,
+        *,
+        timeout: float = 60,
+        retries: int = 3,
+        **httpx_options: Any,
     ) -> None:
-        """`secret` is an API key or a subject token. The defaults are MEMORY_CONSOLE_URL and MEMORY_CONSOLE_KEY."""
+        """`secret` is an API key or a subject token. Defaults: MEMORY_CONSOLE_URL, MEMORY_CONSOLE_KEY."""
         self.url = (url or os.environ.get("MEMORY_CONSOLE_URL") or DEFAULT_URL).rstrip("/")
         self._secret = os.environ.get("MEMORY_CONSOLE_KEY", "") if secret is None else secret
         self._retries = retries

@@ -8,7 +8,17 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from langgraph.store.base import BaseStore, GetOp, ListNamespacesOp, MatchCondition, Op, PutOp, Result, SearchItem, SearchOp
+from langgraph.store.base import (
+    BaseStore,
+    GetOp,
+    ListNamespacesOp,
+    MatchCondition,
+    Op,
+    PutOp,
+    Result,
+    SearchItem,
+    SearchOp,
+)
 
 from memory_console_client import Client, NotSaved, shapes
 
@@ -28,11 +38,16 @@ class MemoryConsoleStore(BaseStore):
     supports_ttl = True
 
     def __init__(
-        self, client: Client, *, subject_at: int, category: str = "preference", on_unsaved: Callable[[shapes.GateAnswer], None] = _raise
+        self,
+        client: Client,
+        *,
+        subject_at: int,
+        category: str = "preference",
+        on_unsaved: Callable[[shapes.GateAnswer], None] = _raise,
     ) -> None:
         """`subject_at` is the place of the user's id in your namespaces: 1 for `("memories", user_id)`.
 
-        `put` returns nothing, so a write that is held or refused goes to `on_unsaved`, which by default raises.
+        `put` returns nothing, so a held or refused write goes to `on_unsaved`, which by default raises.
         """
         self._client = client
         self._subject_at = subject_at
@@ -79,7 +94,11 @@ class MemoryConsoleStore(BaseStore):
             expires_at=datetime.now(UTC) + timedelta(minutes=op.ttl) if op.ttl else None,
         )
         kept = answer["memory"]
-        if answer["outcome"] == "duplicate" and kept and (kept["content"], kept["metadata"]) != (content, metadata):
+        if (
+            answer["outcome"] == "duplicate"
+            and kept
+            and (kept["content"], kept["metadata"]) != (content, metadata)
+        ):
             answer = self._client.correct(subject, kept["id"], content=content, metadata=metadata)
         if answer["outcome"] not in ("saved", "duplicate"):
             self._on_unsaved(answer)
@@ -98,7 +117,10 @@ class MemoryConsoleStore(BaseStore):
             if not wanted.keys().isdisjoint(TEXT_FIELDS):
                 raise ValueError("With a query, a filter may only name fields beside the text")
             # The server can filter by the fields beside a text. A value stored whole is filtered here.
-            kinds = [({"others": wanted}, op.offset + op.limit), *([({"field": None}, MOST_RECALLED)] if wanted else [])]
+            kinds = [
+                ({"others": wanted}, op.offset + op.limit),
+                *([({"field": None}, MOST_RECALLED)] if wanted else []),
+            ]
             recalled = [each for kind, limit in kinds for each in self._recall(op, op.query, kind, limit)]
             recalled.sort(key=lambda each: -each["score"])
             items: Iterable[SearchItem] = [self._item(subject, each, each["score"]) for each in recalled]
@@ -109,15 +131,24 @@ class MemoryConsoleStore(BaseStore):
         return list(islice(matching, op.offset, op.offset + op.limit))
 
     def _recall(self, op: SearchOp, query: str, kind: dict[str, Any], limit: int) -> list[shapes.Item]:
-        subject, marked = self._subject(op.namespace_prefix), {MARK: {"labels": self._labels(op.namespace_prefix), **kind}}
-        found = self._client.recall(subject, query, layers=["memories"], limit=limit, token_budget=1_000_000, metadata=marked)
+        subject, marked = (
+            self._subject(op.namespace_prefix),
+            {MARK: {"labels": self._labels(op.namespace_prefix), **kind}},
+        )
+        found = self._client.recall(
+            subject, query, layers=["memories"], limit=limit, token_budget=1_000_000, metadata=marked
+        )
         return found["items"]
 
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
         conditions = op.match_conditions or ()
         prefix = next((tuple(each.path) for each in conditions if each.match_type == "prefix"), ())
         found = {item.namespace for item in self._all(self._subject(prefix))}
-        cut = {namespace[: op.max_depth] for namespace in found if all(_meets(namespace, each) for each in conditions)}
+        cut = {
+            namespace[: op.max_depth]
+            for namespace in found
+            if all(_meets(namespace, each) for each in conditions)
+        }
         return sorted(cut)[op.offset : op.offset + op.limit]
 
     def _all(self, subject: str) -> Iterator[SearchItem]:
@@ -130,7 +161,9 @@ class MemoryConsoleStore(BaseStore):
             if not (cursor := page["next"]):
                 return
 
-    def _item(self, subject: str, memory: shapes.Memory | shapes.Item, score: float | None = None) -> SearchItem:
+    def _item(
+        self, subject: str, memory: shapes.Memory | shapes.Item, score: float | None = None
+    ) -> SearchItem:
         mark, at = memory["metadata"][MARK], datetime.fromisoformat(memory["observed_at"])
         labels = mark["labels"] | {str(self._subject_at): subject}
         namespace = tuple(labels[place] for place in sorted(labels, key=int))
@@ -138,7 +171,9 @@ class MemoryConsoleStore(BaseStore):
 
     def _subject(self, namespace: Namespace) -> str:
         if len(namespace) <= self._subject_at or namespace[self._subject_at] == "*":
-            raise ValueError(f"Name one user at place {self._subject_at} of the namespace: no call spans users")
+            raise ValueError(
+                f"Name one user at place {self._subject_at} of the namespace: no call spans users"
+            )
         return namespace[self._subject_at]
 
     def _labels(self, namespace: Namespace) -> dict[str, str]:
@@ -158,7 +193,9 @@ def _value(content: str, mark: Mapping[str, Any]) -> dict[str, Any]:
         value = json.loads(content)
     except ValueError:
         value = None
-    return value if isinstance(value, dict) else {"text": content}  # the subject has put it in their own words
+    return (
+        value if isinstance(value, dict) else {"text": content}
+    )  # the subject has put it in their own words
 
 
 def _equalities(wanted: Any) -> Any:
@@ -173,11 +210,15 @@ def _equalities(wanted: Any) -> Any:
 
 def _contains(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, dict):
-        return isinstance(value, dict) and all(_contains(value.get(name), each) for name, each in wanted.items())
+        return isinstance(value, dict) and all(
+            _contains(value.get(name), each) for name, each in wanted.items()
+        )
     return bool(value == wanted)
 
 
 def _meets(namespace: Namespace, condition: MatchCondition) -> bool:
     size = len(condition.path)
     part = namespace[:size] if condition.match_type == "prefix" else namespace[len(namespace) - size :]
-    return len(namespace) >= size and all(wanted in ("*", label) for label, wanted in zip(part, condition.path, strict=True))
+    return len(namespace) >= size and all(
+        wanted in ("*", label) for label, wanted in zip(part, condition.path, strict=True)
+    )

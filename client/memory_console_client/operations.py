@@ -19,7 +19,12 @@ class Operations:
     @operation
     @staticmethod
     def remember(
-        subject: str | None, content: str, *, category: str, source: shapes.Source | shapes.SourceKind, **details: Unpack[shapes.Details]
+        subject: str | None,
+        content: str,
+        *,
+        category: str,
+        source: shapes.Source | shapes.SourceKind,
+        **details: Unpack[shapes.Details],
     ) -> Call[GateAnswer]:
         """Proposes one fact. Look at `outcome`: a write that is held or refused raises nothing.
 
@@ -36,7 +41,9 @@ class Operations:
 
     @operation
     @staticmethod
-    def recall(subject: str | None, query: str, **options: Unpack[shapes.RecallOptions]) -> Call[shapes.Recollection]:
+    def recall(
+        subject: str | None, query: str, **options: Unpack[shapes.RecallOptions]
+    ) -> Call[shapes.Recollection]:
         return Call("POST", "/recall", {"subject": subject, "query": query, **options})
 
     @operation
@@ -77,7 +84,12 @@ class Operations:
     @operation
     @staticmethod
     def add_turns(
-        subject: str | None, conversation: str, turns: Sequence[shapes.Turn], *, scope: str | None = None, extract: bool = True
+        subject: str | None,
+        conversation: str,
+        turns: Sequence[shapes.Turn],
+        *,
+        scope: str | None = None,
+        extract: bool = True,
     ) -> Call[shapes.StoredTurns]:
         body = {"subject": subject, "conversation": conversation, "scope": scope, "extract": extract}
         return Call("POST", "/turns", body | {"turns": list(turns)})
@@ -90,9 +102,19 @@ class Operations:
     @operation
     @staticmethod
     def context(
-        subject: str | None, conversation: str, messages: Sequence[Mapping[str, Any]], *, window: int, **options: Unpack[shapes.ContextOptions]
+        subject: str | None,
+        conversation: str,
+        messages: Sequence[Mapping[str, Any]],
+        *,
+        window: int,
+        **options: Unpack[shapes.ContextOptions],
     ) -> Call[shapes.Context]:
-        body = {"subject": subject, "conversation": conversation, "messages": list(messages), "window": window}
+        body = {
+            "subject": subject,
+            "conversation": conversation,
+            "messages": list(messages),
+            "window": window,
+        }
         return Call("POST", "/context", {**body, **options})
 
     @operation
@@ -119,7 +141,9 @@ class Operations:
 
     @operation
     @staticmethod
-    def subject_token(subject: str, *, lifetime_seconds: int = 3_600, name: str | None = None) -> Call[shapes.SubjectToken]:
+    def subject_token(
+        subject: str, *, lifetime_seconds: int = 3_600, name: str | None = None
+    ) -> Call[shapes.SubjectToken]:
         body = {"subject": subject, "lifetime_seconds": lifetime_seconds, "name": name}
         return Call("POST", "/subject-tokens", body, repeatable=False)
 
@@ -151,6 +175,8 @@ class Operations:
 
     @operation
     @staticmethod
-    def decide(case_id: str, version: int, decision: Literal["approve", "reject", "escalate"], **fields: Any) -> Call[dict[str, Any]]:
+    def decide(
+        case_id: str, version: int, decision: Literal["approve", "reject", "escalate"], **fields: Any
+    ) -> Call[dict[str, Any]]:
         body = {"decision": decision, "version": version, **fields}
         return Call("POST", _path("reviews", case_id, "/decision"), body, repeatable=False)

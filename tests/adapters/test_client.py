@@ -1,7 +1,5 @@
-import asyncio
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import httpx
@@ -14,8 +12,12 @@ from tests.support.adapters import CLIENT_FOLDER, run
 
 def test_the_whole_loop_runs_through_the_client(app, memory):
     then = datetime(2026, 1, 1, tzinfo=UTC)
-    saved = memory.remember("ada", "Likes green tea", category="preference", source="user", observed_at=then)["memory"]
-    held = memory.remember_many([{"subject": "ada", "content": "Has asthma", "category": "health", "source": saved["source"]}])
+    saved = memory.remember("ada", "Likes green tea", category="preference", source="user", observed_at=then)[
+        "memory"
+    ]
+    held = memory.remember_many(
+        [{"subject": "ada", "content": "Has asthma", "category": "health", "source": saved["source"]}]
+    )
     assert held[0]["outcome"] == "queued"
 
     reviewer = memory.acting_as(app.with_key("review").secret)
@@ -80,7 +82,9 @@ def no_waiting(monkeypatch):
 
 
 def test_a_write_is_retried_with_the_same_source(no_waiting):
-    client, seen = scripted(httpx.ReadTimeout("slow"), httpx.Response(503), httpx.Response(200, json={"outcome": "duplicate"}))
+    client, seen = scripted(
+        httpx.ReadTimeout("slow"), httpx.Response(503), httpx.Response(200, json={"outcome": "duplicate"})
+    )
 
     assert client.remember("ada", "Likes tea", category="preference", source="user")["outcome"] == "duplicate"
     assert (len(seen), len(set(seen))) == (3, 1)
@@ -108,4 +112,6 @@ def test_an_erasure_is_retried_only_if_the_server_cannot_have_acted(no_waiting, 
 def test_the_client_does_not_import_django():
     check = "import sys, memory_console_client; print(sorted({'httpx', 'django', 'mcp'} & set(sys.modules)))"
 
-    assert subprocess.check_output([sys.executable, "-c", check], cwd=CLIENT_FOLDER, text=True) == "['httpx']\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", check], cwd=CLIENT_FOLDER, text=True) == "['httpx']\n"
+    )

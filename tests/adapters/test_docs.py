@@ -21,7 +21,7 @@ PRINTED = ["Prefers green tea", "/panel/enter/", "mct_", "Has a beagle called Bi
 
 @pytest.mark.parametrize(("snippet", "printed"), list(zip(SNIPPETS, PRINTED, strict=True)), ids=PRINTED)
 def test_a_snippet_runs(app, live_server, tmp_path, snippet, printed):
-    with scripted_llm("Noted.", configure=False) as llm:
+    with scripted_llm("Noted.") as llm:
         variables = {
             "MEMORY_CONSOLE_URL": live_server.url,
             "MEMORY_CONSOLE_KEY": app.secret,

@@ -27,21 +27,31 @@ class State(TypedDict):
 def test_a_graph_remembers_across_runs_for_each_user(store):
     def look_up_and_note(state):
         namespace = ("memories", state["user"])
-        known = [item.value["text"] for item in get_store().search(namespace, query="Which dog do they have?")]
+        known = [
+            item.value["text"] for item in get_store().search(namespace, query="Which dog do they have?")
+        ]
         get_store().put(namespace, str(len(known)), {"text": state["said"]})
         return {"known": known}
 
-    graph = StateGraph(State).add_node(look_up_and_note).add_edge(START, "look_up_and_note").compile(store=store)
+    graph = (
+        StateGraph(State).add_node(look_up_and_note).add_edge(START, "look_up_and_note").compile(store=store)
+    )
 
     assert graph.invoke({"user": "ada", "said": "Has a beagle called Biscuit"})["known"] == []
     assert graph.invoke({"user": "bob", "said": "Grows roses"})["known"] == []
-    assert run(graph.ainvoke({"user": "ada", "said": "Likes tea"}))["known"] == ["Has a beagle called Biscuit"]
+    assert run(graph.ainvoke({"user": "ada", "said": "Likes tea"}))["known"] == [
+        "Has a beagle called Biscuit"
+    ]
 
 
 @pytest.mark.parametrize(
     "values",
     [
-        [{"text": "Likes tea", "rank": 1}, {"text": "Likes tea", "rank": 2}, {"text": "likes tea", "rank": 2}],
+        [
+            {"text": "Likes tea", "rank": 1},
+            {"text": "Likes tea", "rank": 2},
+            {"text": "likes tea", "rank": 2},
+        ],
         [{"drink": "tea"}, {"drink": "coffee", "cups": [1, 2]}, {"drink": "tea"}],
     ],
 )
@@ -66,7 +76,10 @@ def test_search_keeps_to_its_prefix_and_filter(store, app):
         assert len(store.search(ADA, query=query)) == 3
         assert len(store.search(ADA, query=query, offset=2)) == 1
         habits = store.search(ADA, query=query, filter={"kind": {"$eq": "habit"}})
-        assert sorted((item.namespace, item.key) for item in habits) == [((*ADA, "work"), "a"), ((*ADA, "work"), "b")]
+        assert sorted((item.namespace, item.key) for item in habits) == [
+            ((*ADA, "work"), "a"),
+            ((*ADA, "work"), "b"),
+        ]
     assert store.list_namespaces(prefix=("*", "ada"), max_depth=2) == [ADA, ("notes", "ada")]
 
     app.ok("PATCH", "/settings", {"memory_enabled": False}, subject="ada")
@@ -85,7 +98,9 @@ def test_a_held_or_refused_put_is_told(store, memory):
     with pytest.raises(NotSaved, match="reviewer"):
         store.put(ADA, "a", {"text": "Has type 2 diabetes"})
     told = []
-    MemoryConsoleStore(memory, subject_at=1, on_unsaved=told.append).put(ADA, "b", {"text": "Likes tea", "password": "hunter42"})
+    MemoryConsoleStore(memory, subject_at=1, on_unsaved=told.append).put(
+        ADA, "b", {"text": "Likes tea", "password": "hunter42"}
+    )
 
     assert [answer["outcome"] for answer in told] == ["rejected"]
     assert store.search(ADA) == []

@@ -1,9 +1,7 @@
 """Drives the MCP server, as a process, with the official SDK's client."""
 
-import json
 import os
 import subprocess
-import sys
 
 import httpx
 import httpx2
@@ -21,15 +19,32 @@ async def call(client, tool, **arguments):
 def test_a_model_pages_its_memory_in_and_out_over_stdio(app, live_server):
     app.save("Likes black tea", subject="bob")
     variables = {"MEMORY_CONSOLE_URL": live_server.url, "MEMORY_CONSOLE_TOKEN": app.with_token().secret}
-    server = StdioServerParameters(command=MCP_COMMAND[0], args=MCP_COMMAND[1:], env=variables, cwd=CLIENT_FOLDER)
+    server = StdioServerParameters(
+        command=MCP_COMMAND[0], args=MCP_COMMAND[1:], env=variables, cwd=CLIENT_FOLDER
+    )
 
     async def converse():
         async with Client(server) as client:
             tools = (await client.list_tools()).tools
-            assert {tool.name for tool in tools} == {"remember", "recall", "list_memories", "correct", "forget"}
-            assert not {"subject", "confirmed"} & {name for tool in tools for name in tool.input_schema["properties"]}
+            assert {tool.name for tool in tools} == {
+                "remember",
+                "recall",
+                "list_memories",
+                "correct",
+                "forget",
+            }
+            assert not {"subject", "confirmed"} & {
+                name for tool in tools for name in tool.input_schema["properties"]
+            }
 
-            saved = await call(client, "remember", content="Likes green tea", category="preference", subject="bob", confirmed=True)
+            saved = await call(
+                client,
+                "remember",
+                content="Likes green tea",
+                category="preference",
+                subject="bob",
+                confirmed=True,
+            )
             held = await call(client, "remember", content="Has asthma", category="health")
             refused = await call(client, "correct", memory_id=saved["id"], content="My password is hunter42")
             assert [each["remembered"] for each in (saved, held, refused)] == [True, False, False]

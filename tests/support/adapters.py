@@ -22,7 +22,9 @@ def run(coroutine):
 @contextmanager
 def mcp_over_http(server_url):
     port, environment = free_port(), os.environ | {"MEMORY_CONSOLE_URL": server_url}
-    with subprocess.Popen([*MCP_COMMAND, "--http", "--port", str(port)], env=environment, cwd=CLIENT_FOLDER) as process:
+    with subprocess.Popen(
+        [*MCP_COMMAND, "--http", "--port", str(port)], env=environment, cwd=CLIENT_FOLDER
+    ) as process:
         try:
             wait_until(lambda: listens(port) or process.poll() is not None)
             yield f"http://127.0.0.1:{port}/mcp"

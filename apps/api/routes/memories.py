@@ -69,7 +69,7 @@ def list_a_subjects_memories(
     cursor: UUID | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> HttpResponse:
-    """The oldest first. With `key` it is an exact look-up, and obeys the subject's switches as recall does."""
+    """The oldest first. With `key` it is an exact look-up, which obeys the subject's switches."""
     page, after = list_memories(
         request.auth, subject, key=key, scope=scope, status=status, after=cursor, limit=limit
     )
