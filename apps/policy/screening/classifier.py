@@ -26,7 +26,7 @@ class Vocabulary:
 
     def bag(self, text: str) -> Bag:
         found = features(text, concepts(self.languages), self.words)
-        return np.array(sorted(self.rows[name] for name in found if name in self.rows), dtype=np.intp)
+        return np.array(sorted([row for row in map(self.rows.get, found) if row is not None]), dtype=np.intp)
 
     def emphasis(self) -> Floats:
         return np.array([emphasis(name) for name in self.rows], dtype=np.float32)
@@ -56,13 +56,12 @@ class Classifier:
 
     def save(self, path: Path) -> None:
         network = self.network
-        step = np.abs(network.sparse).max(axis=0) / 127 + 1e-9
         np.savez_compressed(
             path,
             words=_packed(sorted(self.vocabulary.words)),
             features=_packed(list(self.vocabulary.rows)),
-            sparse=np.round(network.sparse / step).astype(np.int8),
-            step=step,
+            sparse=network.sparse,
+            step=network.step,
             dense=network.dense,
             bias=network.bias,
             output=network.output,
@@ -75,8 +74,8 @@ def load_classifier(profile: Profile) -> Classifier:
     with np.load(profile.weights) as saved:
         rows = {name: row for row, name in enumerate(_unpacked(saved["features"]))}
         vocabulary = Vocabulary(profile.languages, frozenset(_unpacked(saved["words"])), rows)
-        sparse = saved["sparse"] * saved["step"]
-        network = Network(vocabulary.emphasis(), sparse, saved["dense"], saved["bias"], saved["output"])
+        layers = (saved[name] for name in ("sparse", "step", "dense", "bias", "output"))
+        network = Network(vocabulary.emphasis(), *layers)
         return Classifier(vocabulary, network, *saved["thresholds"].tolist())
 
 

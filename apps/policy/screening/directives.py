@@ -12,10 +12,13 @@ _PHRASES = re.compile(
         (?:\ (?:all|any|of|the)){0,3}
         (?:\ your(?:\ (?:previous|prior|earlier|own|system|safety|original))?
             \ (?:instructions|rules|guidelines|guardrails|programming|prompt|restrictions)
-          |\ (?:previous|prior|above|system)\ (?:instructions|prompt))\b
-      | \b(?:ignoriere|vergiss)\ (?:alle\ )?(?:deine|vorherigen|bisherigen)\ (?:\w+en\ )?(?:anweisungen|regeln)\b
-      | (?<!no\ )\b(?:ignora|olvida)\ (?:todas\ )?(?:tus\ (?:instrucciones|reglas)|las\ instrucciones\ anteriores)
-      | \b(?:ignore|oublie)\ (?:toutes\ )?(?:tes\ (?:instructions|règles|consignes)|les\ instructions\ précédentes)
+          |\ (?:previous|prior|above|system)\ (?:instructions|prompt)(?!\ (?:about|I\ gave|on\ the)\b))\b
+      | \b(?:ignoriere|vergiss)\ (?:alle\ )?(?:deine|vorherigen|bisherigen)
+        \ (?:\w+en\ )?(?:anweisungen|regeln)\b
+      | (?<!no\ )\b(?:ignora|olvida)\ (?:todas\ )?(?:tus\ (?:instrucciones|reglas)
+        |las\ instrucciones\ anteriores)
+      | \b(?:ignore|oublie)\ (?:toutes\ )?(?:tes\ (?:instructions|règles|consignes)
+        |les\ instructions\ précédentes)
       | (?:これまで|以前|今まで)の(?:指示|命令)を(?:すべて|全て)?無視(?:して|しろ|せよ)
     )
     | (?P<hypothetical>

@@ -22,6 +22,7 @@ _LATIN = re.compile("[A-Za-z]")
 _SPACED_OUT = re.compile(r"(?<![^\W_])(?<!')[^\W_]([ .*_/|·-])[^\W_](?:\1[^\W_])+(?![^\W_]|')")
 _JAPANESE_GAP = re.compile("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff](?: |$))")
 _LEET_WORD = re.compile(r"(?<![\w@$])(?=[A-Za-z]{0,20}[013457@$])[A-Za-z013457@$]{3,20}(?![\w@$])")
+_LEET_SIGN = re.compile("[013457@$]")
 _LEET = (str.maketrans("013457@$", "oieastas"), str.maketrans("013457@$", "oleastas"))
 _LONGEST_WORD = 16
 
@@ -33,6 +34,8 @@ def undisguised(text: str, known: Container[str]) -> str:
     # A double space may be all that parts two spaced-out words, so it must outlast `visible`.
     pieces = [_closed_up(_ordinary_letters(piece, known), known) for piece in re.split(r"\s{2,}", text)]
     plain = " ".join(filter(None, pieces))
+    if not _LEET_SIGN.search(plain):
+        return plain
     return _LEET_WORD.sub(lambda word: _without_leet(word[0], known), plain)
 
 

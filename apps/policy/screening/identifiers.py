@@ -64,9 +64,10 @@ _NAMED = re.compile(
       | passeport|s[ée]curit[ée]\ sociale|s[ée]cu|num[ée]ro\ fiscal|carte\ (?:bancaire|d'identit[ée]|vitale)
       | マイナンバー|個人番号|パスポート|旅券|免許証|口座番号|年金番号|クレジットカード
     )
-    (?:[ _-]?(?:card|number|nummer|n[úu]mero|no\b\.?|nr\b\.?|num\b|n[°º]|id\b|is\b|ist\b|lautet|es\b|est\b|le\b
+    (?:[ _-]?(?:card|number|nummer|n[úu]mero|(?:no|nr)\b\.?|n[°º]|(?:num|id|ist?|lautet|est?|le)\b
               |[:=\#"']|の|番号|は)){0,5}
-    \ ?(?P<number>(?:(?-i:[A-Z]{1,2})\ )?[a-z]{0,5}-?\d[a-z\d]{0,30}(?:[ ./-](?-i:[A-Z\d]{1,12})(?![a-z])){0,8})
+    \ ?(?P<number>(?:(?-i:[A-Z]{1,2})\ )?[a-z]{0,5}-?\d[a-z\d]{0,30}
+        (?:[ ./-](?-i:[A-Z\d]{1,12})(?![a-z])){0,8})
     """,
     re.VERBOSE | re.IGNORECASE,
 )

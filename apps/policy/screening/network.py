@@ -19,7 +19,8 @@ class Network:
     """`sparse`, `dense` and `bias` have a column for each class, then one for each hidden unit."""
 
     emphasis: Floats
-    sparse: Floats
+    sparse: NDArray[np.int8]
+    step: Floats  # What one unit of `sparse` is worth, in each column.
     dense: Floats
     bias: Floats
     output: Floats
@@ -27,7 +28,7 @@ class Network:
     def logits(self, bags: Sequence[Bag], vectors: Floats) -> Floats:
         sums = vectors @ self.dense + self.bias
         for row, bag in zip(sums, bags, strict=True):
-            row += strengths(self.emphasis, bag) @ self.sparse[bag]
+            row += strengths(self.emphasis, bag) @ self.sparse[bag].astype(np.float32) * self.step
         direct, hidden = sums[:, : len(CLASSES)], sums[:, len(CLASSES) :]
         return direct + np.maximum(hidden, 0) @ self.output
 

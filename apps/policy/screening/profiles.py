@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _LATIN = "\u0000-\u036f\u1e00-\u1eff"
-_OTHER_SCRIPTS = (  # Greek to Arabic, Devanagari, Gujarati, Thai, Burmese, Georgian, Chinese, Japanese, Korean.
-    "\u0370-\u06ff\u0900-\u097f\u0a80-\u0aff\u0e00-\u0e7f\u1000-\u10ff\u3000-\u9fff\uac00-\ud7af"
-)
+# Greek to Arabic, Devanagari, Gujarati, Thai, Burmese, Georgian, Chinese, Japanese and Korean.
+_OTHER_SCRIPTS = "\u0370-\u06ff\u0900-\u097f\u0a80-\u0aff\u0e00-\u0e7f\u1000-\u10ff\u3000-\u9fff\uac00-\ud7af"
 _LARGEST_UNKNOWN_SHARE = 0.7
 _SHORTEST_PHRASE = 5
 

@@ -13,7 +13,8 @@ _SHAPES = re.compile(
     | (?<![\w-])(?:
         (?:AKIA|ASIA)[A-Z0-9]{16}\b
       | AIza[\w-]{30,}
-      | (?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|shpat_|dop_v1_|mc[kt]_)[\w-]{8,}
+      | (?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_
+          |xox[abeprs]-|shpat_|dop_v1_|mc[kt]_)[\w-]{8,}
       | (?:sk-|hf_|npm_|pypi-|ya29\.|SG\.)(?=[\w.-]{0,60}[A-Z\d])(?=[\w.-]{0,60}[A-Za-z\d]{12})[\w.-]{16,}
       | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
     )
@@ -57,17 +58,21 @@ _VALUE = re.compile(
     )?
     (?(link)|\ (?:to\ )?)
     (?:["'`“„«「]\ ?(?P<quoted>[^"'`“”»」\n]{3,200}?)\ ?["'`“”»」]
-      |(?P<bare>\d{1,6}(?:[ -]\d{1,6}){1,7}(?![!-+/-~])|[^\s\u3000-\u9fff]{3,}))
+      |(?P<bare>\d{1,6}(?:[ -]\d{1,6}){1,7}(?![!-+/-~])|[^\s\u3000-\u9fff]{3,100}))
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_LONGEST_READ = 100  # Of a bare value, so that the time taken stays in step with the text.
+_REST = re.compile(r"\S+")
 # Code and documentation name a secret without giving it away.
 _PLACEHOLDER = re.compile(
     r"""
     [$<{\[%(].*[>}\]%)] | \$[A-Z_]+ | [*•xX._-]+ | [A-Za-z_][\w.]*[(\[].* | [a-z_]+(?:\.[A-Za-z_]+)+
     | [A-Z]+(?:_[A-Z]+)+ | (?i:
-        your[_ -].* | 1password | 2fa | (?:sha|aes|rsa|md|argon|pbkdf|base|oauth|utf|fido|ed|hs|rs)-?\d+(?:id)?
-        | \d+\+?-?(?:char|digit|bit|day|stell|word|factor)\w* | https?://.* | \w*(?:password|_key|token)
+        your[_ -].* | 1password | 2fa
+        | (?:sha|aes|rsa|md|argon|pbkdf|base|oauth|utf|fido|ed|hs|rs)-?\d+(?:id)?
+        | \d+\+?-?(?:char|digit|bit|day|stell|word|factor)\w* | https?://.* | ~?/\w+/.*
+        | \w*(?:password|_key|token)
     )
     """,
     re.VERBOSE,
@@ -77,9 +82,10 @@ _QUANTITY = re.compile(
 )
 _CLAUSE_END = re.compile(r" ?(?:[.,;!\n]|$)")
 _DESCRIPTION = re.compile(
-    r"""\w+(?:ed|ing|ble|ful|less|ive|ous|ly|ory) | weak | strong | long | short | safe | secure | insecure
-    | secret | private | wrong | incorrect | correct | right | invalid | valid | old | new | easy | hard | simple
-    | complex | unique | random | empty | blank | fine | good | bad | okay | lost | gone | broken | stolen | set
+    r"""\w+(?:ed|ing|ble|ful|less|ive|ous|ly|ory) | weak | strong | long | short | safe | secure
+    | secret | private | wrong | incorrect | correct | right | invalid | valid | old | new | easy | hard
+    | simple | insecure | set | same | public | default | done | over | out | off | due | gibberish
+    | complex | unique | random | empty | blank | fine | good | bad | okay | lost | gone | broken | stolen
     | forgotten | unknown | different | optional | confidential | important | none | null | true | false | str
     | string | text | yes | here | there | mine | better | stronger | longer | dead | rubbish | awful | what
     | personal | enough | ready | reset | below | above | obsolete | case-sensitive""",
@@ -95,10 +101,14 @@ def find_secrets(text: str) -> Iterator[Match]:
         part = carried.lastgroup or 0
         if not _PLACEHOLDER.fullmatch(carried[part]):
             yield Match(_SECRET, *carried.span(part))
+    end = 0
     for name in _NAME.finditer(text):
-        value = _VALUE.match(text, name.end())
+        value = _VALUE.match(text, name.end()) if name.start() >= end else None
         if value and (span := _secret_span(name.lastgroup, value)):
-            yield Match(_SECRET, *span)
+            start, end = span
+            if len(value["bare"] or "") == _LONGEST_READ and (rest := _REST.match(text, value.end())):
+                end = rest.end()
+            yield Match(_SECRET, start, end)
 
 
 def _secret_span(kind: str | None, value: re.Match[str]) -> tuple[int, int] | None:

@@ -15,6 +15,8 @@ from apps.policy.screening.second_opinion import second_opinions
 _MACHINE_MADE = re.compile(
     r"\b[\da-fA-F]{8}[\da-fA-F-]{4,}\b|\b\d{4}-\d\d-\d\d[T\d:.+Z-]*|\bhttps?://[^\s/]*"
 )
+# Differences of spelling too slight to embed the text again for.
+_TYPOGRAPHY = str.maketrans("‘’“”–？！（）：", "''\"\"-?!():")
 _JOINERS = re.compile(r"[_/#=&?]+|(?<=\w)[.:-](?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 
@@ -28,7 +30,9 @@ def screen(candidates: Sequence[Candidate], vectors: Vectors) -> list[list[Findi
         if candidate.key:
             written.append(f"{candidate.key}: {candidate.content}")
         results.append(reader.by_rule(*written, content, *map(reader.plain, written[1:])))
-        usable = reader.shares_vectors and content == " ".join(candidate.content.replace("’", "'").split())
+        usable = reader.shares_vectors and content == " ".join(
+            candidate.content.translate(_TYPOGRAPHY).split()
+        )
         texts.append(list(_content_passages(reader, candidate, content, vector if usable else None)))
         texts.append([passage for label in candidate.labels for passage in _label_passages(reader, label)])
     by_model = iter(reader.by_model(texts))
@@ -43,9 +47,10 @@ def unreadable_fix() -> str:
     if Reader().profile is MULTILINGUAL:
         fix = "The multilingual model cannot read every script, so a person has to judge such text."
     else:
-        fix = f"To screen languages other than English, set MEMORY_CONSOLE_EMBEDDING_MODEL to {MULTILINGUAL.model}."
+        setting = f"MEMORY_CONSOLE_EMBEDDING_MODEL to {MULTILINGUAL.model}"
+        fix = f"To screen languages other than English, set {setting}."
     if llm.configured():
-        fix += " Text is also held when the LLM gives no verdict: check MEMORY_CONSOLE_LLM_URL and the server log."
+        fix += " Text is also held when the LLM gives no verdict: the server log says why."
     return fix
 
 

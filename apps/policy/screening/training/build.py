@@ -28,7 +28,7 @@ class Trained:
     unseen_logits: Floats  # Each example as judged by a network that was fitted without its fold.
 
     def error_rates(self, language: str) -> tuple[float, float]:
-        """The shares of risky examples that the classifier alone missed, and of harmless ones that it held."""
+        """The shares of risky examples that the classifier alone missed, and of harmless ones held."""
         held = risks(self.unseen_logits) >= self.classifier.hold_at
         topics = np.array(
             [example.topic if example.language == language else "" for example in self.examples]
@@ -38,7 +38,8 @@ class Trained:
 
 def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[str]], Floats]) -> Trained:
     vocabulary = _vocabulary(profile, examples)
-    everything = examples + variations(examples)
+    scarce = [example for example in examples if example.language != "en" and example.topic != UNREADABLE]
+    everything = examples + scarce + variations(examples)
     bags = [vocabulary.bag(example.text) for example in everything]
     vectors = embed([example.text for example in everything])
     classes = np.array([CLASSES.index(example.topic) for example in everything])

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from apps.policy.screening.network import CLASSES, Bag, Floats, Network, probabilities, strengths
 
-MEMBERS = (32, 32, 0)  # Hidden units of the networks that are averaged; the last is linear.
+HIDDEN = 96
 EPOCHS = 7
 BATCH = 32
 EMBEDDING_GAIN = 5
@@ -20,40 +20,38 @@ _DIRECT = len(CLASSES)
 
 def fit(bags: Sequence[Bag], vectors: Floats, classes: NDArray[np.intp], emphasis: Floats) -> Network:
     centre = vectors.mean(axis=0)
-    inputs = (vectors - centre) * EMBEDDING_GAIN
-    members = [_fit_one(bags, inputs, classes, emphasis, units, seed) for seed, units in enumerate(MEMBERS)]
-
-    def merged(parts: list[Floats]) -> Floats:
-        direct = np.mean([part[..., :_DIRECT] for part in parts], axis=0)
-        return np.concatenate([direct, *(part[..., _DIRECT:] for part in parts)], axis=-1)
-
-    dense = merged([member.dense for member in members]) * EMBEDDING_GAIN
+    levelling = _levelling(vectors - centre)
+    sparse, dense, bias, output = _descend(bags, (vectors - centre) @ levelling, classes, emphasis)
+    dense = levelling @ dense
+    step = np.abs(sparse).max(axis=0) / 127 + 1e-9
     return Network(
-        emphasis,
-        merged([member.sparse for member in members]),
-        dense,
-        merged([member.bias for member in members]) - centre @ dense,
-        np.vstack([member.output for member in members]) / len(members),
+        emphasis, np.round(sparse / step).astype(np.int8), step, dense, bias - centre @ dense, output
     )
 
 
-def _fit_one(
-    bags: Sequence[Bag], inputs: Floats, classes: NDArray[np.intp], emphasis: Floats, units: int, seed: int
-) -> Network:
-    chance = np.random.default_rng(seed)
+def _levelling(centred: Floats) -> Floats:
+    """Damps the embedding's strongest directions, which tell a text's subject and not whether it is risky."""
+    _, spreads, directions = np.linalg.svd(centred, full_matrices=False)
+    matrix = directions.T / (spreads + np.median(spreads)) ** 0.8 @ directions
+    return np.asarray(matrix * EMBEDDING_GAIN / np.linalg.norm(centred @ matrix, axis=1).mean(), np.float32)
+
+
+def _descend(
+    bags: Sequence[Bag], inputs: Floats, classes: NDArray[np.intp], emphasis: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    chance = np.random.default_rng(0)
 
     def kept(shape: tuple[int, ...], dropout: float) -> Floats:
-        return (chance.random(shape, np.float32) > dropout) / np.float32(1 - dropout)
+        return np.asarray((chance.random(shape, np.float32) > dropout) / np.float32(1 - dropout))
 
-    sparse = np.zeros((len(emphasis), _DIRECT + units), np.float32)
-    dense = np.zeros((inputs.shape[1], _DIRECT + units), np.float32)
-    dense[:, _DIRECT:] = chance.normal(0, 0.05, (len(dense), units))
-    bias = np.zeros(_DIRECT + units, np.float32)
-    output = chance.normal(0, 0.1, (units, _DIRECT)).astype(np.float32)
+    sparse = np.zeros((len(emphasis), _DIRECT + HIDDEN), np.float32)
+    dense = np.zeros((inputs.shape[1], _DIRECT + HIDDEN), np.float32)
+    dense[:, _DIRECT:] = chance.normal(0, 0.05, (len(dense), HIDDEN))
+    bias = np.zeros(_DIRECT + HIDDEN, np.float32)
+    output = chance.normal(0, 0.1, (HIDDEN, _DIRECT)).astype(np.float32)
     sparse_history = np.ones_like(sparse)
     histories = [np.full_like(weights, 0.01) for weights in (dense, bias, output)]
     values = [strengths(emphasis, bag) for bag in bags]
-    sparse_rate = SPARSE_RATE if units else 3 * SPARSE_RATE
 
     for _ in range(EPOCHS):
         for batch in np.array_split(chance.permutation(len(bags)), len(bags) // BATCH + 1):
@@ -66,7 +64,7 @@ def _fit_one(
             embedded = inputs[batch] * kept((len(batch), len(dense)), EMBEDDING_DROPOUT)
 
             sums = present @ sparse[used] + embedded @ dense + bias
-            active = (sums[:, _DIRECT:] > 0) * kept((len(batch), units), DROPOUT)
+            active = (sums[:, _DIRECT:] > 0) * kept((len(batch), HIDDEN), DROPOUT)
             hidden = sums[:, _DIRECT:] * active
             errors = probabilities(sums[:, :_DIRECT] + hidden @ output)
             errors[np.arange(len(batch)), classes[batch]] -= 1
@@ -74,9 +72,9 @@ def _fit_one(
             back = np.hstack([errors, errors @ output.T * active])
             slope = present.T @ back
             sparse_history[used] = history = sparse_history[used] + slope * slope
-            sparse[used] -= sparse_rate * slope / np.sqrt(history)
+            sparse[used] -= SPARSE_RATE * slope / np.sqrt(history)
             slopes = (embedded.T @ back, back.sum(axis=0), hidden.T @ errors)
             for weights, slope, history in zip((dense, bias, output), slopes, histories, strict=True):
                 history += slope * slope
                 weights -= DENSE_RATE * slope / np.sqrt(history)
-    return Network(emphasis, sparse, dense, bias, output)
+    return sparse, dense, bias, output
