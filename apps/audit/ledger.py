@@ -29,7 +29,7 @@ BURYING = ("memory.deleted", "conversation.deleted", "case.rejected")
 ACTIONS = frozenset(
     {
         *BURYING,
-        *("subject.erased", "subject.switched", "category.changed"),
+        *("subject.erased", "subject.switched", "category.changed", "document.deleted"),
         *("memory.paused", "memory.resumed", "memory.revoked", "memory.edited", "case.edited"),
         *(
             "api_key.revoked",

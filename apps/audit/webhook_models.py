@@ -55,6 +55,11 @@ class Delivery(models.Model):
         constraints = [isolated_by_subject()]
         indexes = [
             models.Index(fields=["tenant_id", "at"], name="delivery_by_time"),
+            models.Index(
+                fields=["tenant_id", "at"],
+                condition=models.Q(receipt_id__isnull=True),
+                name="delivery_to_trim",
+            ),
             models.Index(fields=["subject_id"], name="delivery_by_subject"),
             models.Index(
                 fields=["endpoint", "due_at"], condition=models.Q(due_at__isnull=False), name="delivery_due"

@@ -114,7 +114,8 @@ def _apply(actor: Actor, subject: Subject, memory: Memory, wanted: Memory, scree
         changes.supersede(memory, twin)
         return admission.written(Answer(Outcome.DUPLICATE, twin, superseded=[memory.id]))
 
-    changes.note("memory.edited", memory.id)
+    changed = [name for name in Edit.model_fields if getattr(wanted, name) != getattr(memory, name)]
+    changes.note("memory.edited", memory.id, changed=changed)
     changes.settle_conflicts(memory)
     if not was_held:  # text that was never let in does not become history
         wanted.stays_paused = memory.status == Status.PAUSED

@@ -13,6 +13,7 @@ from apps.accounts.actors import Actor, Can
 from apps.accounts.models import Subject
 from apps.accounts.subjects import Who, changing_subject, lock_subject, reading_subject
 from apps.audit import events
+from apps.audit.outbox import announce_erasure
 from apps.core import sql
 from apps.core.errors import Invalid
 from apps.core.inputs import Input, Moment, Name, checked
@@ -28,6 +29,10 @@ from apps.retention.models import Receipt
 from apps.retention.receipts import issue_receipt
 from apps.review.cases import close_cases
 from apps.review.models import CaseStatus
+
+_BY_CATEGORY = (
+    "SELECT category, count(*) FROM records_memory WHERE subject_id = %s AND superseded_by IS NULL GROUP BY 1"
+)
 
 
 class _Request(Input):
@@ -82,11 +87,23 @@ def erase_subject(
     with tenant_scope(actor.tenant_id):
         subject = _locked(actor, who)
         counts = dict.fromkeys([*MEMORY_COUNTS, *(holding.store for holding in _erased_holdings())], 0)
+        categories = {}
         if subject:
+            categories = dict(sql.rows(_BY_CATEGORY, [subject.id]))
             counts |= _erase(subject)
         receipt = issue_receipt(actor, Receipt.Kind.ERASURE, counts, reference, request.requested_at)
+        name = who if isinstance(who, str) else subject.external_id if subject else ""
+        announce_erasure(actor.tenant_id, name, receipt.id, reference)
         subject_id = subject.id if subject else None
-        events.record(actor, "subject.erased", subject_id, receipt.id, receipt=receipt.id, counts=counts)
+        events.record(
+            actor,
+            "subject.erased",
+            subject_id,
+            receipt.id,
+            receipt=receipt.id,
+            counts=counts,
+            categories=categories,
+        )
         transaction.on_commit(index_cache.drop_removed, robust=True)
     return receipt
 

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from uuid import uuid4
 
 from django.db import models
@@ -53,6 +54,7 @@ class SweepRun(TenantRow):
     by_hand = models.BooleanField(default=False)
     outcome = models.TextField(choices=Outcome, blank=True)
     counts = models.JSONField(default=dict)
+    lateness = models.DurationField(default=timedelta)  # how long the oldest personal text had been due
 
     class Meta:
         constraints = [isolated_by_tenant()]

@@ -17,6 +17,7 @@ from apps.accounts.subjects import keyed_digest
 from apps.core import signing, sql
 from apps.core.errors import Forbidden, NotFound
 from apps.core.scope import tenant_scope
+from apps.retention.aftermath import Pending, pending_steps
 from apps.retention.models import Receipt
 
 FORMAT = "memory-console-receipt/1"
@@ -26,10 +27,6 @@ _UNSIGNED = ("pending", "signature")
 class Remark(TypedDict):
     code: str
     detail: str
-
-
-class Pending(Remark):
-    done: bool
 
 
 class ReceiptDocument(TypedDict):
@@ -80,22 +77,6 @@ def receipt_document(receipt: Receipt) -> ReceiptDocument:
     signature = receipt.signature_with_reference if receipt.reference else receipt.signature
     document: Any = {**_statement(receipt), "pending": pending, "signature": signature}
     return document  # type: ignore[no-any-return]
-
-
-def pending_steps(receipt: Receipt) -> list[Pending]:
-    """What follows the deletion of the rows, and whether each step is done. Runs in the tenant's scope."""
-    return [
-        {
-            "code": "scrub",
-            "detail": _("The database's files hold the deleted text until they are scrubbed."),
-            "done": False,
-        },
-        {
-            "code": "backups",
-            "detail": _("Backups made before the deletion hold the deleted text until they are destroyed."),
-            "done": False,
-        },
-    ]
 
 
 def is_genuine(document: Mapping[str, object], keys: Collection[str] | None = None) -> bool:

@@ -145,7 +145,9 @@ def _check_url(url: str) -> None:
     except (ValidationError, ValueError):
         well_formed = False
     if not well_formed:
-        raise Invalid("url", _("Enter an ASCII address that starts with https:// or http://"))
+        raise Invalid(
+            "url", _("Enter an address that starts with https:// or http://, with no spaces or accents")
+        )
     if "@" in parts.netloc:
         raise Invalid("url", _("Leave out the user name and password: the signature proves who is calling"))
     # Only a courtesy: names are resolved and checked for each connection.

@@ -7,9 +7,8 @@ from collections.abc import Callable
 
 from django.db import connection
 
-from apps.audit.keeping import SECONDS_BETWEEN_SEALS, keep_log
+from apps.audit.keeping import SECONDS_BETWEEN_SEALS, SERVING_APPLICATION_NAME, keep_log
 from apps.webhooks.dispatch import wake_dispatcher
-from memory_console.serving.supervisor import APPLICATION_NAME
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +17,7 @@ SECONDS_AFTER_A_FAILURE = 5
 
 def start_duties() -> None:
     # These connections never close, so `restore` can always tell that a node is running.
-    connection.settings_dict["OPTIONS"]["application_name"] = APPLICATION_NAME
+    connection.settings_dict["OPTIONS"]["application_name"] = SERVING_APPLICATION_NAME
     for duty, seconds in ((keep_log, SECONDS_BETWEEN_SEALS), (wake_dispatcher, 1)):
         threading.Thread(target=_repeat, args=(duty, seconds), daemon=True).start()
 

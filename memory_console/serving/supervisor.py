@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from django.conf import settings
 
+from apps.audit.keeping import SERVING_APPLICATION_NAME
 from memory_console.errors import StartupError
 from memory_console.postgres.embedded import EmbeddedServer
 from memory_console.serving.address import Address
@@ -18,8 +19,6 @@ logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 10
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-# How PostgreSQL lists the connections of a running server, on whichever node.
-APPLICATION_NAME = "memory-console serve"
 
 
 def exit_on_signal() -> None:
@@ -44,7 +43,7 @@ def fetch_model() -> None:
 def running_children(address: Address, *, workers: int, threads: int, backlog: int) -> Iterator[list[Child]]:
     """Enters once requests are being served."""
     environment = {
-        "PGAPPNAME": APPLICATION_NAME,
+        "PGAPPNAME": SERVING_APPLICATION_NAME,
         "MEMORY_CONSOLE_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, address.host]),
     }
     address.check_free()

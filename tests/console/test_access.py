@@ -33,6 +33,8 @@ OPEN_TO = {
     "subjects/": PRIVACY,
     "subjects/<uuid:subject_id>/<uuid:memory_id>/": ADMINS,
     "receipts/": PRIVACY,
+    "audit/": PRIVACY,
+    "report/": PRIVACY,
 }
 
 SAMPLES = {converters.UUIDConverter: uuid4(), converters.IntConverter: 1}

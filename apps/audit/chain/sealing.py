@@ -57,7 +57,6 @@ def seal_events() -> int:
 
 def seal_restore(last_event_known: int) -> None:
     """Signs that the chain goes on from a backup. No seal's number or event's id is ever used twice."""
-    seal_events()
     with chain_head() as head:
         highest = max(last_event_known, checkpoints.last().upto, sql.row(f"SELECT {LAST_ID_GIVEN}")[0])
         upto = highest + _ROOM_AFTER_A_RESTORE

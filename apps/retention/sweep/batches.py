@@ -2,7 +2,7 @@
 do, so a crash loses nothing and two sweeps never handle one row twice."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.utils import timezone
@@ -29,6 +29,13 @@ def count_due(step: Step, tenant_id: UUID, by: datetime) -> int:
     due = f"SELECT FROM {step.table} AS due WHERE {step.condition()} LIMIT {MOST_COUNTED}"
     parameters = {"tenant": tenant_id, "cutoff": by - step.after}
     return int(sql.row(f"SELECT count(*) FROM ({due}) AS counted", parameters)[0])
+
+
+def longest_wait(step: Step, tenant_id: UUID, now: datetime) -> timedelta:
+    cutoff = now - step.after
+    oldest = f"SELECT {step.column} FROM {step.table} AS due WHERE {step.condition()} ORDER BY 1 LIMIT 1"
+    found = sql.row(oldest, {"tenant": tenant_id, "cutoff": cutoff})
+    return cutoff - found[0] if found else timedelta()
 
 
 class Batches:

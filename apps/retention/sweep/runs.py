@@ -20,7 +20,7 @@ from apps.core import sql
 from apps.core.scope import system_scope, tenant_scope
 from apps.retention.models import CacheEntry, PolicyChange, SweepRun
 from apps.retention.policy_changes import apply_next_batch
-from apps.retention.sweep.batches import Batches, tenants_with_work
+from apps.retention.sweep.batches import Batches, longest_wait, tenants_with_work
 from apps.retention.sweep.steps import STEPS
 
 logger = logging.getLogger(__name__)
@@ -61,6 +61,8 @@ def _sweep(tenants: list[Tenant], seconds: float, *, by_hand: bool) -> list[Swee
         for run in runs:
             if run.tenant_id not in busy:
                 run.outcome, run.finished_at = SweepRun.Outcome.DONE, now
+            else:
+                run.lateness = max(longest_wait(step, run.tenant_id, now) for step in STEPS if step.handle)
         SweepRun.objects.bulk_create(runs)
     # Tenants take turns, so that one's backlog delays nobody else's retention.
     waiting = deque((run, _work(run)) for run in runs if run.tenant_id in busy)

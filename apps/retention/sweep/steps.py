@@ -13,9 +13,10 @@ from django.db.models import Model
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.actors import Actor
-from apps.accounts.models import Subject, SubjectRow, SubjectToken
+from apps.accounts.models import StaffLook, Subject, SubjectRow, SubjectToken
 from apps.audit.events import record_each
 from apps.audit.models import Request
+from apps.audit.webhook_models import Delivery
 from apps.conversations.models import Job
 from apps.core import sql
 from apps.core.inventory import holdings
@@ -101,6 +102,8 @@ def _nothing_left() -> str:
     )
 
 
+AUDIT_PERIOD = timedelta(settings.AUDIT_DAYS)
+DELIVERIES_KEPT = timedelta(days=30)
 JOBS_KEPT = timedelta(days=7)
 RUNS_KEPT = timedelta(days=730)
 
@@ -119,5 +122,8 @@ STEPS = (
     Step(
         "subjects", _("Remains of erased subjects"), Subject, "created_at", only=_nothing_left(), owner="id"
     ),
+    Step("staff_looks", _("Staff members' reasons for looking"), StaffLook, "at", AUDIT_PERIOD, owner=""),
+    Step("deliveries", _("Old webhooks"), Delivery, "at", DELIVERIES_KEPT, "receipt_id IS NULL", owner=""),
+    Step("acknowledgements", _("Old acknowledgements of receipts"), Delivery, "at", AUDIT_PERIOD, owner=""),
     Step("sweep_runs", _("Old runs"), SweepRun, "started_at", RUNS_KEPT, owner=""),
 )
