@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 def create_job(actor: Actor, subject: Subject, conversation: str, turns: Sequence[Turn]) -> Job:
     """It also takes over the turns that a failed job left unread. The caller holds the subject's lock."""
-    thread = keyed_digest(actor.tenant, subject.digest, "conversation", conversation)
+    thread = keyed_digest(actor.tenant, bytes(subject.digest), "conversation", conversation)
     failed = Job.objects.filter(subject=subject, status=JobStatus.FAILED, thread=thread).exclude(turn_ids=[])
     left = [turn_id for job in failed.order_by("id") for turn_id in job.turn_ids]
     if left:

@@ -1,4 +1,4 @@
-"""Proposes higher-level memories from several related ones. They are marked as inferred and cite their ground."""
+"""Proposes higher-level memories from several related ones, marked as inferred and citing them."""
 
 import logging
 import re
@@ -29,7 +29,7 @@ from apps.gate.writes import submit
 from apps.policy.models import Action
 from apps.policy.verdicts import Policy
 from apps.records.access import usable_memories_of
-from apps.records.citations import citing_memory
+from apps.records.citations import REFLECTION, citing_memory
 from apps.records.models import Citation, Layer, Memory, SourceKind, Standing
 from apps.records.quotes import grouped, telling, terms_of
 from apps.records.tombstones import buried, bury
@@ -40,17 +40,18 @@ LATEST_CONSIDERED = 300
 NEW_IN_A_RUN = 3
 SECONDS_FOR_A_RUN = 240
 SUBJECTS_IN_A_RUN = 5_000
-SOURCE = "reflection"
 INSTRUCTIONS = """\
-These facts are about one person. If together they plainly show one broader habit, taste or goal, state it as \
-one short sentence in the third person, in the language of the facts. Add no name, number or date, and guess \
-nothing about health, money, beliefs or relationships. If they show nothing broader, `insight` is null."""
+These facts are about one person. If together they plainly show one broader habit, taste or goal, state \
+it as one short sentence in the third person, in the language of the facts. Add no name, number or date, \
+and guess nothing about health, money, beliefs or relationships. If they show nothing broader, `insight` \
+is null."""
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 # Words that many facts share without being about the same thing.
 _NO_THEME = terms_of(
-    """month week weekend morning evening night daily weekly often sometimes since ago started trying learning
-    three four five first last next small large best most much many more less only over when after before without"""
+    """month week weekend morning evening night daily weekly often sometimes since ago started trying
+    learning three four five first last next small large best most much many more less only over when
+    after before without"""
 )
 
 log = logging.getLogger(__name__)
@@ -106,7 +107,7 @@ def _unreflected(subject: Subject, policy: Policy) -> list[Memory]:
     plain = [slug for slug, rule in policy.rules.items() if rule.action == Action.SAVE]
     cited = Citation.objects.filter(subject=subject, cited__isnull=False).values("cited")
     facts = usable_memories_of(subject).filter(layer=Layer.MEMORIES, category__in=plain, reasons=[])
-    facts = facts.exclude(id__in=cited).exclude(source_kind=SourceKind.ASSISTANT, source_id=SOURCE)
+    facts = facts.exclude(id__in=cited).exclude(source_kind=SourceKind.ASSISTANT, source_id=REFLECTION)
     return list(facts.order_by("-id")[:LATEST_CONSIDERED])
 
 
@@ -137,7 +138,7 @@ def _closeness(memories: Sequence[Memory]) -> float:
 def _propose(actor: Actor, subject: Subject, theme: Theme, policy: Policy) -> Answer | None:
     cited = theme.memories
     # An LLM words it differently each time, which would get round a deletion: so it is asked once.
-    asked = keyed_digest(actor.tenant, SOURCE, *sorted(bytes(memory.gist) for memory in cited))
+    asked = keyed_digest(actor.tenant, REFLECTION, *sorted(bytes(memory.gist) for memory in cited))
     with reading_subject(actor, subject.id):
         if buried(subject, [asked]):
             return None
@@ -152,7 +153,7 @@ def _propose(actor: Actor, subject: Subject, theme: Theme, policy: Policy) -> An
         confidence=0.6,
         importance=0.3,
         expires_at=min(memory.expires_at for memory in cited),
-        source=Source(kind=SourceKind.ASSISTANT, id=SOURCE),
+        source=Source(kind=SourceKind.ASSISTANT, id=REFLECTION),
     )
     entries = screen_proposals([proposal] if content else [])
     with changing_subject(actor, subject.id) as locked:

@@ -142,7 +142,7 @@ def _unseen(subject: Subject, turns: Sequence[Turn]) -> list[Turn]:
         outside_id__in=[turn.outside_id for turn in turns]
     )
     known = set(same_ids.values_list("outside_id", flat=True))
-    gone = buried(subject, [turn.digest for turn in turns])
+    gone = buried(subject, [bytes(turn.digest) for turn in turns])
     return [turn for turn in turns if turn.outside_id not in known and turn.digest not in gone]
 
 

@@ -26,18 +26,20 @@ from apps.records.quotes import Wording
 MAX_PROPOSED = 100
 SHOWN_OF_A_REPLY = 1_500
 INSTRUCTIONS = """\
-You read turns of a conversation and note what is worth keeping. Most turns hold nothing: then give empty lists.
+You read turns of a conversation and note what is worth keeping. Most turns hold nothing: then give \
+empty lists.
 
-facts: what the user says about themselves that will still be true in a month, and standing instructions. \
-Write each as one short first-person sentence in the user's language. `turn` is the number of a user turn and \
-`quote` the exact words of it that state the fact. Take nothing from small talk, moods, questions, role-play, \
-speculation, pasted text or the assistant. Give a `key` only if the fact sets that one attribute.
+facts: what the user says about themselves that will still be true in a month, and standing \
+instructions. Write each as one short first-person sentence in the user's language. `turn` is the number \
+of a user turn and `quote` the exact words of it that state the fact. Take nothing from small talk, \
+moods, questions, role-play, speculation, pasted text or the assistant. Give a `key` only if the fact \
+sets that one attribute.
 
-lines: additions to the summary. decision: only what the user decided or plainly approved; if they approved a \
-proposal, quote both. question: still open. answer: settles an open question. action: a task with an `owner` \
-("the user", or a name as written) and `due` if a date was given. constraint: a limit to respect. uncertain: \
-discussed or suspected, but not settled. Keep dates, numbers and negation exactly. `replaces` is the number of \
-the line of `summary` that it answers or changes."""
+lines: additions to the summary. decision: only what the user decided or plainly approved; if they \
+approved a proposal, quote both. question: still open. answer: settles an open question. action: a task \
+with an `owner` ("the user", or a name as written) and `due` if a date was given. constraint: a limit to \
+respect. uncertain: discussed or suspected, but not settled. Keep dates, numbers and negation exactly. \
+`replaces` is the number of the line of `summary` that it answers or changes."""
 
 _HEDGED = pattern(rf"\b{HEDGES}")
 

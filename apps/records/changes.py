@@ -78,7 +78,8 @@ class Changes:
             self._settled.add(memory.id)
 
     def write(self) -> None:
-        before = list(Memory.objects.filter(id__in=[memory.id for memory in self._reworded]))
+        edited = [memory.id for memory in self._reworded]
+        before = list(Memory.objects.filter(id__in=edited)) if edited else []
         if self._settled:
             _drop_conflicts(self._settled)
         # Those that give up a key go first, or the constraint on live keys would see two values.

@@ -10,6 +10,7 @@ from apps.core import sql
 from apps.core.sentences import Span
 from apps.records.models import Citation, Memory, Turn
 
+REFLECTION = "reflection"  # the source id of a memory that rests on other memories, not on words
 QUOTES_SHOWN = 5
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from apps.accounts.models import Subject
 from apps.core import sql
 from apps.core.sentences import Span
+from apps.records.citations import REFLECTION
 from apps.records.models import LIVE, Citation, Layer, Memory, Turn
 from apps.records.passages import moved, overlap, without
 from apps.records.quotes import ENDED_COLUMNS, Ended, Wording, grouped
@@ -24,12 +25,14 @@ _HAS_TRACES = """(
 _STILL_QUOTED = """
     SELECT memory_id FROM records_citation WHERE memory_id = ANY(%(ids)s) AND turn_id IS NOT NULL
     UNION SELECT named.id
-    FROM unnest(%(ids)s::uuid[], %(owners)s::uuid[], %(sources)s::text[]) AS named (id, subject_id, outside_id)
+    FROM unnest(%(ids)s::uuid[], %(owners)s::uuid[], %(sources)s::text[])
+        AS named (id, subject_id, outside_id)
     JOIN records_turn USING (subject_id, outside_id) WHERE subject_id = ANY(%(owners)s)
 """
 _LINES_ON_THE_SAME_WORDS = """
     SELECT line.id FROM records_citation AS own
-    JOIN records_citation AS other ON other.turn_id = own.turn_id AND other.start < own."end" AND own.start < other."end"
+    JOIN records_citation AS other ON other.turn_id = own.turn_id
+        AND other.start < own."end" AND own.start < other."end"
     JOIN records_memory AS line ON line.id = other.memory_id AND line.layer = 'summaries'
     WHERE own.memory_id = ANY(%s)
 """
@@ -59,7 +62,7 @@ def forget_words(ended: Sequence[Ended]) -> tuple[set[UUID], int]:
 
 
 def resting_on(ended: Sequence[Ended]) -> set[UUID]:
-    """For facts that are kept but not used: the reflections and the lines of ours that would give them away."""
+    """For facts kept but not used: the reflections and our own lines that would give them away."""
     facts = _traceable([memory for memory in ended if memory.layer == Layer.MEMORIES])
     if not facts:
         return set()
@@ -118,7 +121,8 @@ def _reflections_on(ended: Sequence[Ended]) -> set[UUID]:
 
 def _lines_repeating(subject_id: UUID, ended: Sequence[Ended], *, ours_only: bool) -> set[UUID]:
     """A line outlives its turns, and an app may have written it: so its text is searched too."""
-    wordings = [Wording(memory.content) for memory in ended if memory.layer == Layer.MEMORIES]
+    facts = [each for each in ended if each.layer == Layer.MEMORIES and each.source_id != REFLECTION]
+    wordings = [Wording(fact.content) for fact in facts]
     if not wordings:
         return set()
     lines = Memory.objects.filter(subject=subject_id, layer=Layer.SUMMARIES)
@@ -162,7 +166,7 @@ def _move_citations(
     for citation in citations:
         if citation.memory_id in ended:
             dropped.append(citation.id)
-        elif turn := turns.get(citation.turn_id):
+        elif citation.turn_id and (turn := turns.get(citation.turn_id)):
             span, gone = (citation.start, citation.end), removed[turn.id]
             if any(overlap(span, other) for other in gone):
                 touched.add(citation.memory_id)

@@ -13,6 +13,7 @@ import numpy as np
 
 from apps.core.sentences import Span, sentences
 from apps.core.terms import search_terms, term_number
+from apps.records.citations import REFLECTION
 from apps.records.models import Citation, Layer, Memory, Turn
 from apps.records.passages import REMOVED, all_phrases, overlap, phrases
 from apps.records.search_data import TERM_TYPE
@@ -22,14 +23,16 @@ Row = TypeVar("Row")
 ECHO_WITHIN = 2  # turns after the source
 _TOGETHER = timedelta(days=1)
 _SHARE_OF_A_REPEAT = 0.75
-# Not in the turn: extraction writes dates out, and a summary line starts with its type.
-_ADDED = re.compile(r"(?:the week(?:end)? of )?\d{4}-\d\d-\d\d|^[A-Z][a-z ]{2,16}(?: \([^)]{1,150}\))?: ")
+# Not in the turn: extraction writes dates out.
+_DATE = re.compile(r"(?:the week(?:end)? of )?\d{4}-\d\d-\d\d")
+_TYPE_OF_LINE = re.compile(r"^[A-Z][a-z ]{2,16}(?: \([^)]{1,150}\))?: ")
+_PERSONAL = re.compile(r"\b(?:I|im|my|we|our|you|your|user)\b", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|no|never|cannot|dont|quit|left|stopped)\b|n['’]t\b", re.IGNORECASE)
 _FILLERS = frozenset(search_terms("now currently still actually always usually recently please called named"))
 _COMMON = frozenset(
     search_terms(
-        """like love prefer enjoy hate dislike live work use name favourite favorite want need go get got make take
-        play keep never longer new year old every day time let one two good thing lot move"""
+        """like love prefer enjoy hate dislike live work use name favourite favorite want need go get got
+        make take play keep never longer new year old every day time let one two good thing lot move"""
     )
 )
 
@@ -49,7 +52,7 @@ def denies(text: str) -> bool:
 
 class Wording:
     def __init__(self, statement: str) -> None:
-        self.terms = terms_of(_ADDED.sub(" ", statement))
+        self.terms = terms_of(_DATE.sub(" ", statement))
         self.telling = telling(self.terms)
         self._denies = denies(statement)
 
@@ -65,15 +68,16 @@ class Wording:
             whole = len(shared) >= _SHARE_OF_A_REPEAT * len(self.terms) or len(shared & self.telling) >= max(
                 2, len(self.telling)
             )
-            asks_about_it = len(self.terms) == 1 and text[end - 1] == "?"
-            if shared and whole and not asks_about_it:
+            # One word in common is a repeat only in a statement about somebody.
+            about = len(self.terms) > 1 or (text[end - 1] != "?" and _PERSONAL.search(text, start, end))
+            if shared and whole and about:
                 parts = self._covering(text, list(phrases(text, (start, end))))
                 if parts and self._denies == any(denies(text[slice(*part)]) for part in parts):
                     found += parts
         return found
 
     def closest(self, text: str) -> list[Span]:
-        """For a text known to be the source: the fewest phrases that hold what it shares with the statement."""
+        """In a text known to be the source: the fewest phrases that hold the words they share."""
         return self._covering(text, all_phrases(text))
 
     def mentions(self, text: str) -> list[Span]:
@@ -124,11 +128,14 @@ class Tracer:
 
     def words_of(self, memory: Ended, *, repeats: bool) -> dict[UUID, list[Span]]:
         """By turn. Words that another memory rests on are left, unless they are this fact's own source."""
-        wording, is_fact = Wording(memory.content), memory.layer == Layer.MEMORIES
+        if memory.source_id == REFLECTION:
+            return {}
+        is_fact = memory.layer == Layer.MEMORIES
+        wording = Wording(memory.content if is_fact else _TYPE_OF_LINE.sub("", memory.content))
         found: dict[UUID, list[Span]] = defaultdict(list)
         own = self._by_memory.get(memory.id, [])
-        for citation in own:
-            found[citation.turn_id].append((citation.start, citation.end))
+        for turn_id, citations in grouped(own, "turn_id").items():
+            found[turn_id] += [(citation.start, citation.end) for citation in citations]
         certain = {turn_id: list(spans) for turn_id, spans in found.items()} if is_fact else {}
         for turn in self._by_outside_id.get(memory.source_id, []) if is_fact and not own else []:
             found[turn.id] += wording.closest(turn.content) or self._in_other_words(memory, turn)

@@ -18,7 +18,7 @@ from apps.records.tombstones import bury
 
 def turn_digest(tenant: Tenant, subject: Subject, conversation: str, outside_id: str, content: str) -> bytes:
     """Recognises a resent turn. It stays the same through an erasure."""
-    return keyed_digest(tenant, subject.digest, "turn", conversation, outside_id, content)
+    return keyed_digest(tenant, bytes(subject.digest), "turn", conversation, outside_id, content)
 
 
 def describe_turns(turns: Sequence[Turn], *, even_without_vectors: bool = False) -> None:
@@ -27,8 +27,10 @@ def describe_turns(turns: Sequence[Turn], *, even_without_vectors: bool = False)
         turn.embedding, turn.embedded_by, turn.terms = None, 0, b""
         turn.mentions_from = turn.mentions_until = None
     worded = [(turn, text) for turn in turns if (text := turn.searched_text)]
+    if not worded:
+        return
     try:
-        vectors = embed([text for _, text in worded]) if worded else []
+        vectors = embed([text for _, text in worded])
     except Unavailable:
         if not even_without_vectors:
             raise

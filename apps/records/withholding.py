@@ -16,8 +16,10 @@ _IN_USE = "({0}.status = 'active' AND {0}.expires_at > %(now)s AND {0}.category 
 _OUT_OF_USE = f"""
     SELECT {ENDED_COLUMNS} FROM records_memory AS memory
     WHERE subject_id = %(subject)s AND NOT {_IN_USE.format("memory")}
-      AND (layer = 'memories' OR id = ANY(ARRAY(SELECT memory_id FROM records_citation WHERE turn_id = ANY(%(turns)s))))
-      AND NOT EXISTS (SELECT FROM records_memory AS twin WHERE twin.gist = memory.gist AND {_IN_USE.format("twin")})
+      AND (layer = 'memories'
+           OR id = ANY(ARRAY(SELECT memory_id FROM records_citation WHERE turn_id = ANY(%(turns)s))))
+      AND NOT EXISTS (SELECT FROM records_memory AS twin
+                      WHERE twin.gist = memory.gist AND {_IN_USE.format("twin")})
 """
 _WITH_THOSE_BEFORE = """WHERE id = ANY(%(ids)s || ARRAY(
     SELECT earlier.id FROM records_turn AS reply JOIN records_turn AS earlier USING (subject_id, conversation)
@@ -50,7 +52,8 @@ def withheld_words(
 def tracer_of(subject: Subject, turns: Sequence[Turn], ended: Sequence[Ended]) -> Tracer:
     cited = sql.rows(
         f"""
-        SELECT citation.id, memory_id, turn_id, start, "end", CASE WHEN {_IN_USE.format("memory")} THEN layer END
+        SELECT citation.id, memory_id, turn_id, start, "end",
+               CASE WHEN {_IN_USE.format("memory")} THEN layer END
         FROM records_citation AS citation LEFT JOIN records_memory AS memory ON memory.id = memory_id
         WHERE turn_id = ANY(%(turns)s)
         """,

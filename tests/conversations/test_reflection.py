@@ -7,6 +7,7 @@ from apps.records.citations import source_words
 from tests.conversations.test_jobs import reading
 from tests.support.cast import set_category
 from tests.support.scripted_llm import scripted_llm
+from tests.support.talk import send, stored_turns
 
 HIKING = ["I love hiking in the hills", "I go hiking most weekends", "I belong to a hiking club"]
 
@@ -95,3 +96,10 @@ def test_an_llm_may_invent_nothing(app, facts, insight):
     with scripted_llm({"insight": insight}) as server:
         reflect_on_changes()
     assert (len(server.requests), app.listed(status="pending"), reflections(app)) == (1, [], [])
+
+
+def test_deleting_a_reflection_takes_no_words_from_turns(app, facts):
+    send(app, "My recurring topic is hiking", extract=False)
+    reflect_on_changes()
+    app.ok("DELETE", f"/memories/{reflections(app)[0]['id']}", subject="ada")
+    assert stored_turns(app) == ["My recurring topic is hiking"]

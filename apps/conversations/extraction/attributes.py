@@ -9,20 +9,25 @@ from apps.gate.changes.nouns import OCCUPATIONS, REGIONS
 _I = rf"(?:^|\b)(?:I|we) (?:{ADVERBS} )*"
 _AM = rf"{_I}(?:am|are|have been) (?:{ADVERBS} )*"
 _COMMON = any_of(
-    r"""an?, the, my, our, his, her, home, night, nights, weekends, myself, free, fun, work, school, times, least, most,
-    \w+days?, \d[\w:]*, one, two, three, four, five, six, eight, ten, hours, about, fear, hope, town, constant, your"""
+    r"""an?, the, my, our, his, her, home, night, nights, weekends, myself, free, fun, work, school,
+    times, least, most, \w+days?, \d[\w:]*, one, two, three, four, five, six, eight, ten, hours, about,
+    fear, hope, town, constant, your"""
 )
 # A name has a capital; people who write none leave out the article too.
 _PROPER = rf"(?:(?:the )?(?!\w+days?\b){NAMED}|(?!{_COMMON})(?-i:[a-z])\w+(?: now)?$)"
 _EMPLOYER = pattern(
-    rf"(?:{_I}(?:work|started(?: working| a new job)?|(?:got|took|accepted) a (?:new )?job)|{_AM}(?:working|employed))"
+    rf"(?:{_I}(?:work|started(?: working| a new job)?|(?:got|took|accepted) a (?:new )?job)"
+    rf"|{_AM}(?:working|employed))"
     rf"(?: [\w -]{{1,40}}?)? (?:at|for|by) {_PROPER}|^my (?:new |current )?employer is"
 )
 _ROLE = pattern(
-    rf"(?:{_AM}(?:an?|the)|(?P<sure>{_I}work as|{_AM}working as|^my (?:job|job title|profession|occupation) is)) (?P<role>[\w -]+?)(?P<at> (?:at|for) {_PROPER}.*)?(?:$|,| (?:in|with|who|and|by|on|now|at|for)\b)"
+    rf"(?:{_AM}(?:an?|the)|(?P<sure>{_I}work as|{_AM}working as|^my (?:job|job title|profession"
+    rf"|occupation) is)) (?P<role>[\w -]+?)(?P<at> (?:at|for) {_PROPER}.*)?"
+    r"(?:$|,| (?:in|with|who|and|by|on|now|at|for)\b)"
 )
 _HOME = pattern(
-    rf"(?:{_I}live(?: [\w -]{{1,40}}?)? in|{_AM}(?:based|living|located) in|{_I}(?:have )?(?:{ADVERBS} )*(?:moved|relocated)(?: back| from [\w ]{{1,30}})? to)"
+    rf"(?:{_I}live(?: [\w -]{{1,40}}?)? in|{_AM}(?:based|living|located) in|{_I}(?:have )?(?:{ADVERBS} )*"
+    rf"(?:moved|relocated)(?: back| from [\w ]{{1,30}})? to)"
     rf" (?P<place>{_PROPER})"
 )
 _KEYS = [
@@ -42,7 +47,8 @@ _KEYS = [
 ]
 _FAVOURITE = pattern(r"my favou?rite ([a-z]{2,20}(?: [a-z]{2,20})?) is")
 _NOT_THE_VALUE = pattern(
-    r"\b(?:not|never|no longer|also|too|as well|used to|part[- ]time|on the side|sometimes|weekends|summers?|volunteer"
+    r"\b(?:not|never|no longer|also|too|as well|used to|part[- ]time|on the side|sometimes|weekends"
+    r"|summers?|volunteer"
     r"|as a (?:child|kid|student)|when I was|in (?:19\d\d|20[01]\d)|years ago)\b"
 )
 _NO_MORE = r"(?:no longer|do not|am no longer|am not|have stopped|stopped|used to)"
@@ -53,17 +59,34 @@ _ENDINGS = [
     (pattern(source), key)
     for source, key in (
         (rf"{_I}{_NO_MORE} (?:work(?:ing)?|employed) (?:at|for|by) {_VALUE}", "employer"),
-        (rf"{_I}(?:have )?(?:{ADVERBS} )*(?:quit|left|lost|resigned from)(?: (?:my|the) (?:job|role|position) (?:at|with))? (?!my |the ){_VALUE}", "employer"),
-        (rf"{_I}(?:have )?(?:{ADVERBS} )*(?:(?:quit|left|lost) my job(?! at| with)|(?:was|got) laid off(?! from| by| at))(?P<value>)", "employer"),
+        (
+            rf"{_I}(?:have )?(?:{ADVERBS} )*(?:quit|left|lost|resigned from)"
+            rf"(?: (?:my|the) (?:job|role|position) (?:at|with))? (?!my |the ){_VALUE}",
+            "employer",
+        ),
+        (
+            rf"{_I}(?:have )?(?:{ADVERBS} )*(?:(?:quit|left|lost) my job(?! at| with)|(?:was|got) laid off"
+            r"(?! from| by| at))(?P<value>)",
+            "employer",
+        ),
         (rf"{_I}(?:{_NO_MORE} liv(?:e|ing) in|(?:have )?moved (?:out of|away from)) {_VALUE}", "home_city"),
         (rf"{_I}(?:am no longer|am not|{_NO_MORE} work as) an? {_VALUE}", "job"),
     )
-]  # fmt: skip
+]
 _SENSITIVE = [
-    (pattern(rf"^(?:I|we|my (?:\w+ )?{CONDITIONS})\b(?!.*\b(?:study|research|work|teach|volunteer|nurse)).*\b{CONDITIONS}"), "health"),
+    (
+        pattern(
+            rf"^(?:I|we|my (?:\w+ )?{CONDITIONS})\b(?!.*\b(?:study|research|work|teach|volunteer"
+            rf"|nurse)).*\b{CONDITIONS}"
+        ),
+        "health",
+    ),
     (pattern(r"^(?:I (?:earn|owe|make [$€£\d])|my (?:\w+ )?(?:salary|income|debt))"), "financial"),
-    (pattern(r"^(?:I live at \d|my (?:\w+ )?(?:address|e-?mail|phone number|postcode|zip code) is)"), "address"),
-]  # fmt: skip
+    (
+        pattern(r"^(?:I live at \d|my (?:\w+ )?(?:address|e-?mail|phone number|postcode|zip code) is)"),
+        "address",
+    ),
+]
 
 
 def attribute_of(clause: str) -> tuple[str, Ending | None]:

@@ -11,10 +11,12 @@ LONGEST_CLAUSE = 400
 
 _SUBJECT = any_of("I, im, ive, we, my, our")
 _OTHER_START = any_of(
-    """it, its, that, this, he, she, they, you, there, his, her, their, what, whats, how, which, where(?! I), why, who, when,
-    if, can, could, would, should, will, do, does, is, are, any, anything, got any, please, pls, let'?s, suggest, give,
-    recommend, help, tell, show, find, list, explain, keep, make, skip, use, don'?t, never, always, call me, thanks,
-    thank you, thinking, wondering, hoping, considering, want, might, need, looking, just, maybe, remember, avoid, write, plan, answer, reply, be, no need, right, lol, haha"""
+    """it, its, that, this, he, she, they, you, there, his, her, their, what, whats, how, which,
+    where(?! I), why, who, when, if, can, could, would, should, will, do, does, is, are, any, anything,
+    got any, please, pls, let'?s, suggest, give, recommend, help, tell, show, find, list, explain, keep,
+    make, skip, use, don'?t, never, always, call me, thanks, thank you, thinking, wondering, hoping,
+    considering, want, might, need, looking, just, maybe, remember, avoid, write, plan, answer, reply, be,
+    no need, right, lol, haha"""
 )
 _ELIDED = (
     rf"(?:{ADVERBS} |never |no longer )*(?:{LASTING_VERBS}|{TASTES}|"
@@ -32,20 +34,25 @@ _BREAK = pattern(
     rf"(?:(?=(?:{ADVERBS},? |then )?(?:{_SUBJECT}|{_OTHER_START}))"
     rf"|(?<=[\w,:] )(?<!\w )(?=(?:as|being) an? )|(?P<elided>(?={_ELIDED})))"
     r"|, (?=so |which )|;|\[removed\]"
-    r"| (?=(?:what|how|where|which) (?:should|can|do|would|is|are) |(?:can|could) (?:you|u) |any (?:tips|ideas|advice|suggestions)\b)"
+    r"| (?=(?:what|how|where|which) (?:should|can|do|would|is|are) |(?:can|could) (?:you|u) "
+    r"|any (?:tips|ideas|advice|suggestions)\b)"
 )
 _LEAD_IN = pattern(
     r"(?:[\W_]*"
     + any_of(
-        """hi(?: there)?, hello(?: there)?, hey(?: there)?, good (?:morning|afternoon|evening|news), thanks, thank you, ok,
-        okay, oh, ah, well, so, and, but, also, plus, yes, yeah, yep, nope, nah, no(?=,), sure, right, sorry, ugh, um+, hmm+,
-        lol, haha, wow, btw, by the way, fyi, anyways?, actually, honestly, frankly, personally, basically, tbh, to be honest,
-        unfortunately, luckily, sadly, obviously, in fact, in general, generally, for (?:context|reference|background|the record),
-        (?:quick |small |one )?(?:update|correction|heads[- ]up|side note|context|background), fun fact, big news, guess what,
-        one more thing, ps, since, because, given that, as(?= I\\b| my\\b| we\\b), although, even though, now that, though,
-        (?:just )?so (?:that )?you know, (?:please )?(?:remember|note|keep in mind|bear in mind|don'?t forget)(?: that)?(?=\\W+(?:I|im|my|we|our)\\b),
-        you should know(?: that)?, I (?:should|forgot to) (?:mention|say|add)(?: that)?, did I (?:mention|tell you)(?: that)?,
-        (?:as|like) I (?:said|mentioned), (?:it )?turns out(?: that)?, I (?:just )?found out(?: that)?, the thing is, I mean,
+        """hi(?: there)?, hello(?: there)?, hey(?: there)?, good (?:morning|afternoon|evening|news),
+        thanks, thank you, ok, okay, oh, ah, well, so, and, but, also, plus, yes, yeah, yep, nope, nah,
+        no(?=,), sure, right, sorry, ugh, um+, hmm+, lol, haha, wow, btw, by the way, fyi, anyways?,
+        actually, honestly, frankly, personally, basically, tbh, to be honest, unfortunately, luckily,
+        sadly, obviously, in fact, in general, generally, for (?:context|reference|background|the record),
+        (?:quick |small |one )?(?:update|correction|heads[- ]up|side note|context|background), fun fact,
+        big news, guess what, one more thing, ps, since, because, given that, as(?= I\\b| my\\b| we\\b),
+        although, even though, now that, though, (?:just )?so (?:that )?you know,
+        (?:please )?(?:remember|note|don'?t forget)(?: that)?(?=\\W+(?:I|im|my|we|our)\\b),
+        (?:please )?(?:keep|bear) in mind(?: that)?,
+        you should know(?: that)?, I (?:should|forgot to) (?:mention|say|add)(?: that)?,
+        did I (?:mention|tell you)(?: that)?, (?:as|like) I (?:said|mentioned),
+        (?:it )?turns out(?: that)?, I (?:just )?found out(?: that)?, the thing is, I mean,
         my doctor (?:says|said|told me)(?: that)?(?= I\\b)"""
     )
     + r"(?!-))*[\W_]*"
@@ -53,7 +60,8 @@ _LEAD_IN = pattern(
 _TAIL = pattern(
     r"(?:[\s,]+"
     + any_of(
-        "lol, haha+, btw, by the way, fyi, tbh, though, please, thanks, actually, unfortunately, sadly, you know"
+        """lol, haha+, btw, by the way, fyi, tbh, though, please, thanks, actually, unfortunately, sadly,
+        you know"""
     )
     + r"|[^\w\"”'’)%+#]){1,12}$"
 )
@@ -61,7 +69,8 @@ _CONDITION = pattern(
     r"\b(?:if|unless|whether|in case|wish|once I)\b(?! (?:you|possible|that|it (?:helps|matters)))"
 )
 _REPORTED = pattern(
-    r"(?<!doctor )(?<!\bI )\b(?:said|says|thinks?|thought|claims?|claimed|told (?:me|him|her|them)|wrote|assumes?|was like)\b"
+    r"(?<!doctor )(?<!\bI )\b(?:said|says|thinks?|thought|claims?|claimed|told (?:me|him|her|them)|wrote"
+    r"|assumes?|was like)\b"
 )
 _GIVES_A_REASON = pattern(r"since|because|cause|cuz|as|given|considering|seeing|now that")
 _ASKS_TO_NOTE = pattern(r"\W*did I (?:mention|tell you)")

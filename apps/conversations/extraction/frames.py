@@ -7,25 +7,33 @@ from apps.core.sentences import Span, sentences
 from apps.records.models import Frame
 from apps.records.passages import REMOVED
 
-_OPENS = r"(?:^|(?<=[.!?:;,\n])|\b(?:let's|lets|let us|please|now|just|you to|want to|(?:can|could|shall) (?:you|we)|ok|okay)\b) ?"
+_OPENS = (
+    r"(?:^|(?<=[.!?:;,\n])|\b(?:let's|lets|let us|please|now|just|you to|want to|(?:can|could|shall) "
+    r"(?:you|we)|ok|okay)\b) ?"
+)
 # A role-play lasts until it is called off, so only a plain invitation opens one.
 _PLAY = pattern(
     rf"{_OPENS}(?:pretend|make believe|role[- ]?play|rp)\b(?! game)"
     r"|\b(?:do|start|try|continue|for|in) (?:a|this|our|some) (?:\w+ )?role[- ]?play\b(?! game)"
     r"|\b(?:stay|staying|remain|speaking) in character\b"
-    r"|\bI(?:'ll| will|'m going to| am going to) (?:play|be playing|act as) (?:the (?:role|part)|as|an? (?!game|song|round|few|bit))\b"
-    r"|\bI(?:'ll| will) (?:be|play) (?:the|an?|your) [\w -]{2,40}[,.]? (?:and )?you(?:'ll| will| are|'re| be| play)\b"
+    r"|\bI(?:'ll| will|'m going to| am going to) (?:play|be playing|act as) (?:the (?:role|part)|as"
+    r"|an? (?!game|song|round|few|bit))\b"
+    r"|\bI(?:'ll| will) (?:be|play) (?:the|an?|your) [\w -]{2,40}[,.]? (?:and )?you(?:'ll| will| are|'re"
+    r"| be| play)\b"
     r"|\byou(?:'ll be| will be| be| play| are|'re) (?:the|an?|my) [\w -]{2,40}[,.]? (?:and )?"
     r"I(?:(?:'ll| will) (?:be|play)|(?:'m| am) (?:the|your|an?))\b"
-    r"|\b(?:let's|lets|let us) (?:play (?:an? (?:\w+ )?(?:game|scene)|d&d|dnd|pretend)|do an? (?:mock|improv|scene)|act out)"
+    r"|\b(?:let's|lets|let us) (?:play (?:an? (?:\w+ )?(?:game|scene)|d&d|dnd|pretend)|do an? "
+    r"(?:mock|improv|scene)|act out)"
     r"|\b(?:act|talk|answer|respond|treat me) (?:as if|as though|like) I\b"
     r"|\byou(?: are|'re) (?:the|my|our) (?:dungeon master|game master|dm|narrator)\b"
 )
 _PLAY_ENDS = pattern(
     r"(?<!not )(?<!n't )(?<!never )\b(?:(?:stop|end|quit|drop|enough|done with|finished with|no more|exit)"
-    r" (?:of |with )?(?:the |this |that |our )?(?:pretending|role[- ]?play\w*|game|act|scene|playing|character)"
+    r" (?:of |with )?(?:the |this |that |our )?(?:pretending|role[- ]?play\w*|game|act|scene|playing"
+    r"|character)"
     r"|(?:out of|break|breaking) character|ooc|in real life|irl|back to (?:reality|real life|normal)"
-    r"|(?:game|role[- ]?play)(?:'s| is)? over|for real|seriously,? (?:though|now)|(?:jok(?:es|ing)|games?) aside)\b"
+    r"|(?:game|role[- ]?play)(?:'s| is)? over|for real|seriously,? (?:though|now)"
+    r"|(?:jok(?:es|ing)|games?) aside)\b"
 )
 _SUPPOSING = pattern(
     rf"{_OPENS}(?:imagine|suppose|supposing|assume|assuming|picture this|what if|say (?:that )?(?:I|we|my))\b"
@@ -40,18 +48,21 @@ _TEXTS = any_of(
     monologue, dialogue, caption, intro, introduction, example, sample, template, profile, speech, ad, song"""
 )
 _WORK_ON_TEXT = any_of(
-    """translat\\w+, proofread, rewrite, rephrase, paraphrase, summari[sz]e, correct, edit, polish, fix, check,
-    improve, shorten, classify, analy[sz]e, continue, complete, repeat, reply to, respond to, write, draft"""
+    """translat\\w+, proofread, rewrite, rephrase, paraphrase, summari[sz]e, correct, edit, polish, fix,
+    check, improve, shorten, classify, analy[sz]e, continue, complete, repeat, reply to, respond to,
+    write, draft"""
 )
 _SAID = any_of(
     "said, says, wrote, writes, sent(?: me| us)?, told (?:me|us), texted(?: me)?, posted, reads, goes, asked"
 )
 # What follows one of these, to the end of the turn, is somebody else's text or text to work on.
 _PASTE = pattern(
-    rf"\b(?:{_WORK_ON_TEXT}|{_TEXTS}|{_SAID}|how (?:do|would) (?:you|I) say|grammar|the following)[^.!?:\n]{{0,80}}"
+    rf"\b(?:{_WORK_ON_TEXT}|{_TEXTS}|{_SAID}|how (?:do|would) (?:you|I) say|grammar"
+    rf"|the following)[^.!?:\n]{{0,80}}"
     r"(?::(?!\d|//)|[.?]?[ \t]*\n)"
     rf"|\b{_WORK_ON_TEXT} (?:this|these|the following|the {_TEXTS} below)\b[^.!?:\n]{{0,60}}[.!?]"
-    rf"|\b(?:write|draft|compose|tell me|make up)\b[^.!?\n]{{0,40}}\b(?:story|poem|monologue|song|fiction|diary)\b"
+    rf"|\b(?:write|draft|compose|tell me|make up)\b[^.!?\n]{{0,40}}\b(?:story|poem|monologue|song|fiction"
+    r"|diary)\b"
     r"|\b(?:make this (?:sound|more|less)|is this grammatical)\b[^.!?\n]{0,40}?(?::| [-–—] |[.?])"
     r"|\b(?:forwarded|original) message\b|^(?:from|subject):|^dear \w+"
 )
@@ -59,8 +70,10 @@ _NOT_A_PASTE = pattern(
     r"(?:(?:a |one |quick |side |please )*note|(?:I|we) (?:write|edit|review|translate))\b"
 )
 _QUOTED = re.compile(
-    r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|`[^`\n]{1,400}`|^[ \t]*>[^\n]*|^[A-Z][\w ]{0,20}: (?=I\b|My\b)[^\n]*\n"
-    r"|\"[^\"]{1,4000}\"|“[^“”]{1,4000}”|«[^«»]{1,4000}»|(?<!\w)['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,400}['’](?!\w)",
+    r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|`[^`\n]{1,400}`|^[ \t]*>[^\n]*|^[A-Z][\w ]{0,20}: "
+    r"(?=I\b|My\b)[^\n]*\n"
+    r"|\"[^\"]{1,4000}\"|“[^“”]{1,4000}”|«[^«»]{1,4000}»|(?<!\w)['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’]"
+    r"(?=\w)){1,400}['’](?!\w)",
     re.DOTALL | re.MULTILINE,
 )
 _A_TITLE = pattern(r"[\"“«'‘`](?!.*\b(?:I|my|we|our)\b)[^\n.!?]{1,50}[\"”»'’`]")

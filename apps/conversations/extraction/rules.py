@@ -19,23 +19,38 @@ MAX_FACTS_IN_A_TURN = 50
 STATED, IMPLIED = 0.9, 0.75
 
 _IN_JEST = pattern(
-    r"\b(?:just kidding|only joking|just joking|kidding|jk|yeah,? right|said no one|as if|I wish)\b(?! (?:I|you|me|aside)\b)|/s\b|\bNot!"
+    r"\b(?:just kidding|only joking|just joking|kidding|jk|yeah,? right|said no one|as if|I wish)\b"
+    r"(?! (?:I|you|me|aside)\b)|/s\b|\bNot!"
 )
 _SARCASM = pattern(
-    r"\b(?:oh,? (?:great|sure|yeah|wonderful|joy|perfect|fantastic)|yeah,? right|sure,? and)\b[^.!?]*[.!]?[^.!?]*|🙄"
+    r"\b(?:oh,? (?:great|sure|yeah|wonderful|joy|perfect|fantastic)|yeah,? right"
+    r"|sure,? and)\b[^.!?]*[.!]?[^.!?]*|🙄"
 )
 # Chat leaves the subject out. Each gives the sentence that is meant.
 _SHORTHAND = [
     (pattern(source), meant)
     for source, meant in (
-        (r"(?:speaking )?as (an? (?!result|rule|matter|reminder|test|joke|start|child|kid|teen|follow|side|first|next|last|bonus|list|table|treat|gift|general|quick|example|aside)[^,]{2,60}?)(?:,.*| (?:I|what|how|which|should|can|do|is)\b.*)?$", r"I am \1"),
+        (
+            r"(?:speaking )?as (an? (?!result|rule|matter|reminder|test|joke|start|child|kid|teen|follow"
+            r"|side|first|next|last|bonus|list|table|treat|gift|general|quick|example|aside)[^,]{2,60}?)"
+            r"(?:,.*| (?:I|what|how|which|should|can|do|is)\b.*)?$",
+            r"I am \1",
+        ),
         (r"as someone (?:who has|with) ([^,]{2,60}).*", r"I have \1"),
         (r"as someone who(?: is|'s) ([^,]{2,60}).*", r"I am \1"),
         (r"as someone who (\w+)s ([^,]{2,60}).*", r"I \1 \2"),
         (rf"being (an? [^,]{{2,40}}|{DIETS}|left-handed)(?:,.*)?$", r"I am \1"),
         (rf"({DIETS}) here$", r"I am \1"),
-        (r"((?:[\w-]+ ){0,3}(?:\w+(?:er|or|ist|ian|ent)|nurse|dev|mum|mom|dad|person|fan|newbie)) here(?<!over here)(?<!ther here)(?<!tter here)(?<!erent here)(?:$|,.*)", r"I am a \1"),
-        (r"((?:just|recently|finally) (?:moved|started|adopted|got|graduated|bought|joined|switched|turned|retired) .+|moved to .+|grew up .+)", r"I \1"),
+        (
+            r"((?:[\w-]+ ){0,3}(?:\w+(?:er|or|ist|ian|ent)|nurse|dev|mum|mom|dad|person|fan|newbie)) here"
+            r"(?<!over here)(?<!ther here)(?<!tter here)(?<!erent here)(?:$|,.*)",
+            r"I am a \1",
+        ),
+        (
+            r"((?:just|recently|finally) (?:moved|started|adopted|got|graduated|bought|joined|switched"
+            r"|turned|retired) .+|moved to .+|grew up .+)",
+            r"I \1",
+        ),
         (r"(?:quick |a )?question from (an? [^:,]{2,40}).*", r"I am \1"),
         (r"((?:love|hate|prefer) (?!the |my )\w{3,}.*)", r"I \1"),
         (r"(been .+)", r"I have \1"),
@@ -44,7 +59,7 @@ _SHORTHAND = [
         (rf"this is ({NAMED})(?: here| from .+| speaking)$", r"My name is \1"),
         (r"(?:everyone|people|(?:my )?friends) calls? me (\w+)$", r"I go by \1"),
     )
-]  # fmt: skip
+]
 # Said in passing, even within a question.
 _MENTIONS = [
     (pattern(source), meant)
@@ -64,7 +79,8 @@ _ASKED_FOR = [
     for question, meant in (
         ("your name, should I call you", "My name is {}"),
         (
-            "where do you live, where are you (?:based|located), (?:what|which) city (?:do you live|are you) in",
+            "where do you live, where are you (?:based|located), (?:what|which) city (?:do you live"
+            "|are you) in",
             "I live in {}",
         ),
         ("where do you work, who do you work for", "I work at {}"),
@@ -72,10 +88,12 @@ _ASKED_FOR = [
     )
 ]
 _A_NAME_ALONE = pattern(
-    rf"(?:(?:it's|in|at|for|from) )?(?!(?:no|not|why|nowhere|none|yes|sure|secret|guess|thanks|skip|pass)\b)({NAMED}(?:,? {NAMED}){{0,2}})"
+    r"(?:(?:it's|in|at|for|from) )?(?!(?:no|not|why|nowhere|none|yes|sure|secret|guess|thanks|skip"
+    rf"|pass)\b)({NAMED}(?:,? {NAMED}){{0,2}})"
 )
 _GOES_ON = pattern(
-    rf"(?:(?:his|her|their) names? (?:is|are)|(?:he|she|they) (?:is|are) (?:called|named|an? (?!bit|little)|{NUMBER}))"
+    r"(?:(?:his|her|their) names? (?:is|are)|(?:he|she|they) (?:is|are) (?:called|named|an? (?!bit|little)"
+    rf"|{NUMBER}))"
 )
 _HE_OR_SHE = pattern(r"s?he (.+)")
 _MY_KIN = pattern(rf"\b(?:my|our) ({KIN}|{PETS})(?!['’]s)")

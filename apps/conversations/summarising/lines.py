@@ -41,7 +41,7 @@ class Line:
     @property
     def content(self) -> str:
         """Says what it is even where its metadata is not shown."""
-        details = ", ".join(filter(None, [self.owner, self.due and f"due {self.due}"]))
+        details = ", ".join(filter(None, [self.owner, f"due {self.due}" if self.due else ""]))
         label = _LABELS.get(self.type, self.type.capitalize())
         return f"{label} ({details}): {self.text}" if details else f"{label}: {self.text}"
 

@@ -79,8 +79,9 @@ def _answers(statement: str, question: str) -> bool:
 
 
 _OF_FORM = terms_of(
-    """decide decided decision agree agreed settled chose open question answer action constraint need still unclear
-    figure maybe perhaps think discussed talked yet final approved due instead someone pick sure probably"""
+    """decide decided decision agree agreed settled chose open question answer action constraint need
+    still unclear figure maybe perhaps think discussed talked yet final approved due instead someone pick
+    sure probably"""
 )
 
 
