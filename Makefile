@@ -2,7 +2,7 @@ PORT ?= 8000
 HOST ?= 127.0.0.1
 PYTHON ?= python3
 
-.PHONY: run test check install
+.PHONY: run test check install bench
 
 run: .venv/.runtime
 	@exec .venv/bin/python manage.py serve --host "$(HOST)" --port "$(PORT)"
@@ -18,6 +18,10 @@ check: .venv/.development
 
 install: .venv/.development
 
+bench: .venv/.benchmarks .peers/.ready
+	@test -n "$(DATA)" || { echo 'Name the folder with the public data sets: make bench DATA=...'; exit 2; }
+	.venv/bin/python -m benchmarks --data "$(DATA)" $(ARGS)
+
 .venv/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name one with make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
@@ -29,4 +33,18 @@ install: .venv/.development
 
 .venv/.development: requirements-dev.txt .venv/.runtime
 	.venv/bin/python -m pip install --quiet -r requirements-dev.txt
+	@touch $@
+
+.venv/.benchmarks: benchmarks/requirements.txt .venv/.development
+	.venv/bin/python -m pip install --quiet -r benchmarks/requirements.txt
+	@touch $@
+
+.peers/.ready: $(wildcard benchmarks/systems/requirements-*.txt)
+	micromamba create --yes --quiet --prefix .peers/postgres --channel conda-forge postgresql=18 pgvector
+	for name in libraries hindsight; do \
+		$(PYTHON) -m venv .peers/$$name && \
+		.peers/$$name/bin/python -m pip install --quiet -r benchmarks/systems/requirements-$$name.txt || exit; \
+	done
+	micromamba create --yes --quiet --prefix .peers/spacy --channel conda-forge --no-deps spacy-model-en_core_web_sm=3.8
+	cp -r .peers/spacy/en_core_web_sm* .peers/libraries/lib/python*/site-packages/
 	@touch $@

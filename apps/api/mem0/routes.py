@@ -178,7 +178,7 @@ def delete_all(request: ApiRequest) -> HttpResponse:
         raise Invalid("user_id", "Name exactly one, and each other filter once")
     sent = {
         name: _literal(name, value) if name in ("filters", "metadata") else value
-        for name, value in request.GET.items()
+        for name, (value,) in request.GET.lists()
     }
     named = checked(Selection, sent).filter()
     request.auth.require(Can.ERASE)
