@@ -1,6 +1,7 @@
 """Reads the public data sets from a folder. They are for measuring only, and no part of this project."""
 
 import json
+import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -60,6 +61,23 @@ def persona(folder: Path) -> list[Record]:
     return [
         {"text": row["text"], "at": UNDATED, "speaker": ""} for row in json_lines(folder / "persona.jsonl")
     ]
+
+
+def everyday_sentences(folder: Path) -> list[Record]:
+    """Distinct everyday sentences of 5 to 30 words, in a fixed order."""
+    stories = [*locomo_facts(folder), *locomo_turns(folder), *prefeval(folder)]
+    records = [record for story in stories for record in story.records] + persona(folder)
+    found = {sentence for record in records for sentence in re.split(r"(?<=[.!?])\s+", record["text"])}
+    kept = sorted(each for each in found if 5 <= len(each.split()) <= 30 and not each.endswith("?"))
+    random.Random(1).shuffle(kept)
+    return [{"text": text, "at": UNDATED, "speaker": ""} for text in kept]
+
+
+def questions(folder: Path) -> list[str]:
+    stories = [*locomo_facts(folder), *prefeval(folder)]
+    queries = sorted({question for story in stories for question, _ in story.questions})
+    random.Random(2).shuffle(queries)
+    return queries
 
 
 def _locomo(folder: Path) -> Iterator[tuple[dict[str, Any], Story]]:

@@ -6,7 +6,9 @@ import platform
 from pathlib import Path
 
 from benchmarks import quality, speed
+from benchmarks.charts import draw_bars
 from benchmarks.field import PEERS, field
+from benchmarks.tables import p50
 
 PARTS = ("speed", "million", "recall", "abstention", "languages")
 
@@ -17,6 +19,7 @@ def main() -> None:
     parser.add_argument("--environments", type=Path, default=Path(".peers"), help="the peers' environments")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--charts", type=Path, help="folder to draw the chart in")
     options = parser.parse_args()
 
     print(
@@ -24,7 +27,14 @@ def main() -> None:
     )
     with field(options.environments.resolve(), options.peers) as systems:
         if "speed" in options.parts:
-            speed.speed(systems, options.data, million="million" in options.parts)
+            times = speed.speed(systems, options.data, million="million" in options.parts)
+            if options.charts:
+                single = {title: each for title, each in times.items() if title.startswith(("Recall", "One"))}
+                medians = {
+                    title: {name: p50(taken) for name, taken in each.items()}
+                    for title, each in single.items()
+                }
+                draw_bars(options.charts / "speed.svg", medians, "Milliseconds, p50; shorter is better")
             speed.memory_use(systems)
         if "recall" in options.parts:
             quality.recall_at_ten(systems, options.data)

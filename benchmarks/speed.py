@@ -1,7 +1,5 @@
 """Times recall, writes and erasure, embedding included. The systems take turns, so that noise falls on all."""
 
-import random
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,10 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import public_data
 from benchmarks.field import OURS, Field
-from benchmarks.public_data import UNDATED
-from benchmarks.systems import Record, Timed
+from benchmarks.public_data import everyday_sentences, questions
+from benchmarks.systems import Timed
 from benchmarks.tables import p50, p50_and_p95, print_table
 from tests.support.server import Server
 
@@ -27,7 +24,7 @@ Times = dict[str, list[float]]
 
 
 def speed(field: Field, data: Path, *, million: bool) -> dict[str, Times]:
-    sentences, queries = _sentences(data), iter(_queries(data))
+    sentences, queries = everyday_sentences(data), iter(questions(data))
     for size, count in SUBJECTS.items():
         for system in field.systems.values():
             system.call("load", _name(size), sentences[:size])
@@ -119,20 +116,3 @@ def _settle(field: Field) -> None:
 def _name(size: int, copy: int = 0) -> str:
     # Of one length, because LangGraph matches a namespace by its prefix.
     return f"size{size:04}-{copy:03}"
-
-
-def _sentences(data: Path) -> list[Record]:
-    """Distinct everyday sentences of 5 to 30 words, in a fixed order."""
-    stories = [*public_data.locomo_facts(data), *public_data.locomo_turns(data), *public_data.prefeval(data)]
-    records = [record for story in stories for record in story.records] + public_data.persona(data)
-    found = {sentence for record in records for sentence in re.split(r"(?<=[.!?])\s+", record["text"])}
-    kept = sorted(each for each in found if 5 <= len(each.split()) <= 30 and not each.endswith("?"))
-    random.Random(1).shuffle(kept)
-    return [{"text": text, "at": UNDATED, "speaker": ""} for text in kept]
-
-
-def _queries(data: Path) -> list[str]:
-    stories = [*public_data.locomo_facts(data), *public_data.prefeval(data)]
-    queries = sorted({question for story in stories for question, _ in story.questions})
-    random.Random(2).shuffle(queries)
-    return queries
