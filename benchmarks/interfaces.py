@@ -1,4 +1,4 @@
-"""Times recall and one write through each interface, against the plain API, for subjects with 200 memories."""
+"""Times recall and one write through each interface, against the plain API, at 200 memories."""
 
 import argparse
 import asyncio

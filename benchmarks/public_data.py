@@ -16,7 +16,7 @@ UNDATED = "2026-01-01T00:00:00+00:00"
 
 @dataclass
 class Story:
-    """One subject's records, what each counts as evidence of, and questions with the evidence that they need."""
+    """One subject's records, what each is evidence of, and questions with the evidence that they need."""
 
     records: list[Record] = field(default_factory=list)
     evidence: list[set[str]] = field(default_factory=list)

@@ -22,9 +22,7 @@ def main() -> None:
     parser.add_argument("--charts", type=Path, help="folder to draw the chart in")
     options = parser.parse_args()
 
-    print(
-        f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
-    )
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     with field(options.environments.resolve(), options.peers) as systems:
         if "speed" in options.parts:
             times = speed.speed(systems, options.data, million="million" in options.parts)

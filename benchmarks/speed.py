@@ -1,4 +1,4 @@
-"""Times recall, writes and erasure, embedding included. The systems take turns, so that noise falls on all."""
+"""Times recall, writes and erasure, embedding included. The systems take turns, so noise falls on all."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
