@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from apps.core.inputs import Input, Name, OutsideId, storable
+from apps.core.inputs import Input, Name, OutsideId, SmallJson, storable
 from apps.core.text import without_hidden
-from apps.gate.proposals import Observed
+from apps.gate.proposals import Expiry, Observed
 
 MAX_TURNS = 1_000
 MAX_TURN_LENGTH = 32_000
@@ -41,3 +41,5 @@ class TurnBatch(Input):
         None, description="Where these turns, and all that is learned from them, apply."
     )
     extract: bool = True
+    metadata: SmallJson | None = Field(None, description="For every fact that is extracted from these turns.")
+    expires_at: Expiry | None = Field(None, description="For every fact that is extracted from these turns.")

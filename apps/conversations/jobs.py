@@ -11,6 +11,7 @@ from django_q.tasks import async_task
 from apps.accounts.actors import Actor, ActorKind, Can
 from apps.accounts.models import Subject
 from apps.accounts.subjects import keyed_digest
+from apps.conversations.batches import TurnBatch
 from apps.conversations.learning import learn
 from apps.conversations.models import Job, JobStatus
 from apps.conversations.portions import BY_LLM
@@ -29,9 +30,13 @@ SECONDS_FOR_A_TASK = 240
 log = logging.getLogger(__name__)
 
 
-def create_job(actor: Actor, subject: Subject, conversation: str, turns: Sequence[Turn]) -> Job:
+def create_job(
+    actor: Actor, subject: Subject, batch: TurnBatch, turns: Sequence[Turn], *, takes_a_note: bool
+) -> Job | None:
     """It also takes over the turns that a failed job left unread. The caller holds the subject's lock."""
-    thread = keyed_digest(actor.tenant, bytes(subject.digest), "conversation", conversation)
+    if not batch.extract:
+        return None
+    thread = keyed_digest(actor.tenant, bytes(subject.digest), "conversation", batch.conversation)
     failed = Job.objects.filter(subject=subject, status=JobStatus.FAILED, thread=thread).exclude(turn_ids=[])
     left = [turn_id for job in failed.order_by("id") for turn_id in job.turn_ids]
     if left:
@@ -42,6 +47,7 @@ def create_job(actor: Actor, subject: Subject, conversation: str, turns: Sequenc
         subject=subject,
         thread=thread,
         turn_ids=turn_ids,
+        takes_a_note=takes_a_note and not left,
         status=JobStatus.PENDING if turn_ids else JobStatus.DONE,
         sender_kind=actor.kind,
         sender_id=actor.id,

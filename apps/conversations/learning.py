@@ -38,7 +38,7 @@ def learn(actor: Actor, job: Job, *, by_llm: bool) -> Iterator[list[Answer]]:
             portion = next_portion(found, job, by_llm=by_llm) if found else None
             if found is None or portion is None:
                 return
-        read(portion, by_llm=by_llm)
+        read(portion, by_llm=by_llm, takes_a_note=job.takes_a_note)
         entries = screen_proposals(
             [*(_fact_proposal(*pair) for pair in portion.facts), *map(_line_proposal, portion.lines)]
         )
@@ -51,7 +51,9 @@ def learn(actor: Actor, job: Job, *, by_llm: bool) -> Iterator[list[Answer]]:
             answers = _submit_facts(actor, subject, portion.facts, entries[: len(portion.facts)])
             answers += _submit_lines(actor, subject, portion, entries[len(portion.facts) :])
             answers = [answer for answer in answers if answer.outcome is not Outcome.INVALID]
-            Turn.objects.filter(id__in=[turn.id for turn in portion.unread]).update(awaits_extraction=False)
+            Turn.objects.filter(id__in=[turn.id for turn in portion.unread]).update(
+                awaits_extraction=False, fact_metadata={}
+            )
             if answers:
                 job.refresh_from_db(fields=["results"])
                 job.results += map(as_codes, answers)
@@ -67,6 +69,8 @@ def _fact_proposal(said: Said, fact: Fact) -> Proposal:
         key=fact.key or None,
         scope=turn.scope or None,
         confidence=fact.confidence,
+        metadata=turn.fact_metadata,
+        expires_at=turn.fact_expiry,
         observed_at=turn.observed_at,
         source=Source(kind=SourceKind.ASSISTANT if turn.relayed else SourceKind.USER, id=turn.outside_id),
     )

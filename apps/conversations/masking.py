@@ -9,9 +9,11 @@ from apps.conversations.batches import Role, TurnBatch
 from apps.conversations.extraction.rules import facts_in
 from apps.core.embedding import embed
 from apps.core.errors import Invalid
+from apps.core.inputs import labelled_values
 from apps.core.scope import subject_scope
 from apps.core.sentences import Span, sentences
 from apps.gate.wishes import Wishes
+from apps.policy.reasons import explain
 from apps.policy.screening import findings_in, mask
 from apps.policy.screening.identifiers import find_identifiers
 from apps.policy.screening.secrets import find_secrets
@@ -40,6 +42,14 @@ def check_names(batch: TurnBatch, turns: Sequence[Turn]) -> None:
     for name, field in fields.items():
         if any(match.finding.certain for match in (*find_secrets(name), *find_identifiers(name))):
             raise Invalid(field, "It looks like a password or a card or ID number: use another")
+
+
+def check_metadata(batch: TurnBatch, refused: Collection[str]) -> None:
+    """It waits beside the turns for extraction, and so is screened before the gate sees it."""
+    values = list(labelled_values(batch.metadata or {}))
+    for findings in findings_in(values) if values else ():
+        if topic := next((each.topic for each in findings if each.certain and each.topic in refused), None):
+            raise Invalid("metadata", explain(topic))
 
 
 def mask_turns(subject: Subject, turns: Sequence[Turn], refused: Collection[str]) -> None:

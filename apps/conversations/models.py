@@ -17,6 +17,7 @@ class Job(SubjectRow):
 
     thread = models.BinaryField()  # the conversation's keyed digest: its jobs run in order
     turn_ids = ArrayField(models.UUIDField(), default=list)
+    takes_a_note = models.BooleanField(default=False)  # its one turn may itself be the fact
     status = models.TextField(choices=JobStatus, default=JobStatus.PENDING)
     attempts = models.PositiveSmallIntegerField(default=0)
     run_after = models.DateTimeField(default=timezone.now)  # the end of a lease, or of a wait for a retry

@@ -9,6 +9,7 @@ from apps.accounts.models import Subject
 from apps.conversations import with_llm
 from apps.conversations.batches import Role
 from apps.conversations.extraction.facts import Fact
+from apps.conversations.extraction.notes import note_in
 from apps.conversations.models import Job
 from apps.conversations.said import Said, read_turns
 from apps.conversations.summaries import summary_of
@@ -65,15 +66,16 @@ def next_portion(subject: Subject, job: Job, *, by_llm: bool) -> Portion | None:
     return Portion([*before.order_by("position"), *unread], unread, summary, speaker)
 
 
-def read(portion: Portion, *, by_llm: bool) -> None:
+def read(portion: Portion, *, by_llm: bool, takes_a_note: bool) -> None:
     """Fills in its facts and lines. The LLM adds to what the rules find."""
     context = list(read_turns(portion.turns))
     fresh = [said for said in context[-len(portion.unread) :] if said.by_user and said.words.strip()]
     questions = [old.content for old in portion.summary if old.metadata.get("type") == LineType.QUESTION]
     facts, lines = [], []
     for said in fresh:
-        facts += [(said, fact) for fact in said.facts]
-        own = lines_in(said, questions)
+        note = note_in(said.words, said.turn.observed_at) if takes_a_note else None
+        facts += [(said, fact) for fact in ([note] if note else said.facts)]
+        own = [] if note else lines_in(said, questions)
         questions += [line.text for line in own if line.type is LineType.QUESTION]
         lines += own
     if by_llm and fresh:
@@ -87,7 +89,7 @@ def read(portion: Portion, *, by_llm: bool) -> None:
             if line.sources[-1].said in fresh and not fault_of(line) and not _covered(line, lines):
                 lines.append(line)
     portion.facts = sorted(
-        (pair for pair in facts if portion.speaker in (None, pair[0].turn.speaker.casefold())),
+        (pair for pair in facts if _counts(pair[0].turn, portion.speaker)),
         key=lambda pair: (pair[0].turn.position, pair[1].span),
     )
     # What a subject token sends is the assistant's word, which decides nothing.
@@ -95,6 +97,11 @@ def read(portion: Portion, *, by_llm: bool) -> None:
         (line for line in lines if not line.sources[-1].said.turn.relayed and not fault_of(line)),
         key=lambda line: (line.sources[-1].said.turn.position, line.sources[-1].span),
     )
+
+
+def _counts(turn: Turn, speaker: str | None) -> bool:
+    too_late = turn.fact_expiry is not None and turn.fact_expiry <= timezone.now()
+    return speaker in (None, turn.speaker.casefold()) and not too_late
 
 
 def _covered(line: Line, known: Sequence[Line]) -> bool:

@@ -13,10 +13,16 @@ from apps.accounts.models import Subject
 from apps.accounts.subjects import Who, changing_subject, new_subject, reading_subject
 from apps.audit import events
 from apps.conversations import jobs
-from apps.conversations.batches import SentTurn, TurnBatch
+from apps.conversations.batches import Role, SentTurn, TurnBatch
 from apps.conversations.extraction.frames import frame_after
-from apps.conversations.masking import Statement, check_names, mask_deleted, mask_turns, statements_of
-from apps.conversations.models import Job
+from apps.conversations.masking import (
+    Statement,
+    check_metadata,
+    check_names,
+    mask_deleted,
+    mask_turns,
+    statements_of,
+)
 from apps.core.errors import Forbidden, Invalid
 from apps.gate.proposals import Answer
 from apps.policy.models import Action
@@ -39,8 +45,13 @@ class Stored:
     answers: list[Answer] = field(default_factory=list)  # with `extract_now`
 
 
-def store_turns(actor: Actor, batch: TurnBatch, *, extract_now: bool = False) -> Stored:
-    """With `extract_now`, raises `Unavailable` if extraction failed. The turns stay, and it is retried."""
+def store_turns(
+    actor: Actor, batch: TurnBatch, *, extract_now: bool = False, take_statements: bool = False
+) -> Stored:
+    """With `extract_now`, raises `Unavailable` if extraction failed. The turns stay, and it is retried.
+
+    With `take_statements`, a lone user turn that reads as a note ("Likes green tea") is proposed as it is.
+    """
     actor.require(Can.WRITE)
     _check_unique(batch.turns)
     while True:
@@ -53,12 +64,14 @@ def store_turns(actor: Actor, batch: TurnBatch, *, extract_now: bool = False) ->
         with changing_subject(actor, batch.subject, create=True) as subject:
             # The subject may have changed a switch while we masked.
             if _wishes(subject) == _wishes(before):
-                stored, job = _store(actor, subject, batch, turns, statements, policy)
+                stored = _store(actor, subject, turns, statements, policy)
+                note = take_statements and sum(sent.role is Role.USER for sent in batch.turns) == 1
+                job = jobs.create_job(actor, subject, batch, stored, takes_a_note=note)
                 if job and not extract_now:
                     jobs.enqueue(job)
                 break
     answers = jobs.run_now(job) if job and extract_now else []
-    return Stored(stored, job.id if job else None, answers)
+    return Stored(len(stored), job.id if job else None, answers)
 
 
 def list_turns(
@@ -127,6 +140,8 @@ def _drafts(actor: Actor, subject: Subject, batch: TurnBatch) -> list[Turn]:
             content=sent.content or "",
             digest=turn_digest(actor.tenant, subject, batch.conversation, sent.id, sent.content or ""),
             awaits_extraction=batch.extract,
+            fact_metadata=(batch.metadata or {}) if batch.extract and sent.role is Role.USER else {},
+            fact_expiry=batch.expires_at,
             observed_at=sent.at or now,
             created_at=now,
         )
@@ -157,6 +172,7 @@ def _prepare(
     if not turns:
         return []
     check_names(batch, turns)
+    check_metadata(batch, policy.refused_topics())
     frame = last.frame if last else Frame.SINCERE
     for turn in turns:
         frame = turn.frame = frame_after(frame, turn.role, turn.content)
@@ -172,18 +188,16 @@ def _prepare(
 def _store(
     actor: Actor,
     subject: Subject,
-    batch: TurnBatch,
     prepared: Sequence[Turn],
     statements: Sequence[Statement],
     policy: Policy,
-) -> tuple[int, Job | None]:
+) -> list[Turn]:
     turns = _unseen(subject, prepared)
     if turns:
         describe_turns(mask_deleted(subject, statements))  # what was deleted meanwhile
-        last = _last_turn(subject, batch.conversation)
+        last = _last_turn(subject, turns[0].conversation)
         for position, turn in enumerate(turns, last.position + 1 if last else 0):
             turn.subject_id, turn.position = subject.id, position
             turn.expires_at = policy.expiry(CATEGORY, subject, turn.created_at)
         events.store([events.event(actor, "turns.stored", subject.id, turns=len(turns))], turns)
-    job = jobs.create_job(actor, subject, batch.conversation, turns) if batch.extract else None
-    return len(turns), job
+    return turns

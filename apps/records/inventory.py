@@ -62,7 +62,7 @@ HOLDINGS = (
         on_erasure=OnErasure.DELETED,
         exported=(
             *("id", "conversation", "outside_id", "role", "speaker", "scope"),
-            *("content", "observed_at", "expires_at"),
+            *("content", "fact_metadata", "observed_at", "expires_at"),
         ),
     ),
     Holding(

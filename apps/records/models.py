@@ -236,6 +236,8 @@ class Turn(SubjectRow, Searchable):
     digest = models.BinaryField(default=bytes)  # of the turn as it was sent; its tombstone
     frame = models.TextField(choices=Frame, blank=True)
     awaits_extraction = models.BooleanField(default=False)
+    fact_metadata = models.JSONField(default=dict)  # for the facts in it; emptied once they are extracted
+    fact_expiry = models.DateTimeField(null=True)
     observed_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()

@@ -1,7 +1,13 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from apps.accounts.actors import as_system
+from apps.conversations.batches import TurnBatch
+from apps.conversations.turns import store_turns
 from tests.support.cast import set_category, tables_holding
-from tests.support.talk import quotes, send, stored_turns, talk
+from tests.support.talk import batch, quotes, send, stored_turns, talk
 
 
 def test_no_longer_working_at_acme_retires_that_employer(app):
@@ -93,3 +99,26 @@ def test_sentences_on_unwanted_topics_are_masked(app, superuser, wish, said, wor
     assert tables_holding(superuser, word) == set()
     send(app, said, subject="bob")
     assert tables_holding(superuser, word) == {"records_turn"}
+
+
+def test_facts_get_the_calls_metadata_and_expiry(app, superuser):
+    expiry = (timezone.now() + timedelta(days=2)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    (result,) = talk(app, "I live in Oslo", metadata={"origin": "kiosk"}, expires_at=expiry)
+    assert (result["memory"]["metadata"], result["memory"]["expires_at"]) == ({"origin": "kiosk"}, expiry)
+    assert tables_holding(superuser, "kiosk") == {"records_memory"}
+
+
+def test_metadata_that_the_policy_refuses_is_an_error(app):
+    response = app.call("POST", "/turns", batch("hi", metadata={"card": "4111 1111 1111 1111"}))
+    assert (response.status_code, response.json()["detail"][:9]) == (422, "metadata:")
+
+
+def test_a_note_is_taken_as_it_is_only_when_asked(tenant):
+    def learned(**options):
+        stored = store_turns(
+            as_system(tenant), TurnBatch(**batch("Likes green tea")), extract_now=True, **options
+        )
+        return [answer.memory.content for answer in stored.answers]
+
+    assert learned() == []
+    assert learned(take_statements=True) == ["Likes green tea"]

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.conversations.extraction.frames import own_words
+from apps.conversations.extraction.notes import note_in
 from apps.conversations.extraction.rules import facts_in
 
 NOW = datetime(2023, 5, 24, 12, tzinfo=UTC)
@@ -71,3 +72,25 @@ def test_facts_cite_words_of_the_text(text):
     for fact in facts(text):
         assert text[slice(*fact.span)].strip()
         assert fact.content.strip()
+
+
+@pytest.mark.parametrize(
+    ("said", "read_as"),
+    [
+        ("Likes green tea", ("preference", "")),
+        ("The user is vegetarian.", ("preference", "")),
+        ("Works at Acme", ("profile", "employer")),
+        ("Loves to play cricket on weekends", ("preference", "")),
+        ("Allergic to nuts", ("health", "")),
+        ("Alice works at Acme", ("profile", "")),
+        ("James works at Acme", ("profile", "")),
+        ("Favourite colour is blue", ("profile", "")),
+        *[
+            (said, None)
+            for said in ["hi", "Sounds good", "That is great", "Write a poem", "Is it late?", "I like tea"]
+        ],
+    ],
+)
+def test_a_note_about_somebody_is_told_from_chat(said, read_as):
+    note = note_in(said, NOW)
+    assert (note and (note.category, note.key)) == read_as

@@ -194,7 +194,7 @@ def category_of(clause: str) -> str | None:
         return None
     rest = _ADVERBS.sub("", found["rest"].strip())
     if found["being"] and not found["its"]:
-        return _of_predicate(_THIRD_PERSON.sub(r"\1", rest.replace("studies", "study")), clause) and PROFILE
+        return _of_predicate(in_base_form(rest), clause) and PROFILE
     if _PASSING.search(clause):
         return None
     if found["detail"] or found["its"]:
@@ -202,6 +202,11 @@ def category_of(clause: str) -> str | None:
     if found["group"]:
         return PROJECT if _A_PRACTICE.match(rest) else None
     return PROFILE if _A_MODEL.match(rest) else None
+
+
+def in_base_form(predicate: str) -> str:
+    """From "likes tea" to "like tea"."""
+    return _THIRD_PERSON.sub(r"\1", predicate.replace("tudies ", "tudy "))
 
 
 def _of_predicate(rest: str, clause: str) -> str | None:
