@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 class Group(Enum):
     WORK = _("Work")
+    MONITOR = _("Monitor")
     GOVERN = _("Govern")
     BUILD = _("Build")
     SETTINGS = _("Settings")

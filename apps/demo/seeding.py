@@ -16,6 +16,7 @@ from apps.conversations.turns import store_turns
 from apps.core.inputs import checked
 from apps.core.scope import tenant_scope
 from apps.demo import story
+from apps.demo.monitoring import add_golden_cases, invent_history
 from apps.documents.library import NewVersion, put_document
 from apps.gate.decisions import Approval, Reason, approve, reject
 from apps.gate.proposals import Proposal
@@ -49,6 +50,8 @@ def seed(tenant: Tenant) -> None:
     _publish(system)
     _converse(app)
     _make_traffic(app)
+    invent_history(tenant)
+    add_golden_cases(system)
 
 
 def _proposal(fact: story.Fact) -> Proposal:

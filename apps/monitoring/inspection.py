@@ -60,6 +60,14 @@ class Inspection:
     ranked: list[Candidate]
     near_misses: list[Candidate]
 
+    @property
+    def filtered_out(self) -> int:
+        return sum(self.request.trace.get("filtered", {}).values())
+
+    @property
+    def memories(self) -> list[Candidate]:
+        return [each for each in self.ranked if each.memory]
+
 
 def recent_requests(actor: Actor, only: str = "", before: datetime | None = None) -> Listing:
     actor.require(Can.MANAGE)

@@ -30,7 +30,7 @@ def monitor() -> None:
     unfinished = Containment.objects.filter(confirmed_at__isnull=False, finished_at=None)
     _for_each(Tenant.objects.filter(id__in=unfinished.values("tenant")), resume_containments)
     _for_each(Tenant.objects.all(), _watch)
-    _trim()
+    trim_old_records()
 
 
 def rerun_golden_cases() -> None:
@@ -57,7 +57,7 @@ def _for_each(tenants: QuerySet[Tenant], work: Work) -> None:
             return
 
 
-def _trim() -> None:
+def trim_old_records() -> None:
     now = timezone.now()
     with system_scope():
         Containment.objects.filter(

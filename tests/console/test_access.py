@@ -30,6 +30,7 @@ OPEN_TO = {
     "categories/$": PRIVACY,
     "retention/$": PRIVACY,
     "inventory/": PRIVACY,
+    "dashboard/": PRIVACY,
     "subjects/": PRIVACY,
     "subjects/<uuid:subject_id>/<uuid:memory_id>/": ADMINS,
     "receipts/": PRIVACY,

@@ -73,8 +73,8 @@ def code_block(text: str) -> dict[str, Any]:
 
 
 @register.inclusion_tag("components/chart.html")
-def chart(chart: charts.Chart) -> dict[str, Any]:
-    return {"chart": chart}
+def chart(chart: charts.Chart, definition: str = "") -> dict[str, Any]:
+    return {"chart": chart, "definition": definition}
 
 
 @register.inclusion_tag("components/budget.html")

@@ -53,9 +53,10 @@ def _share_of_writes(outcome: str) -> Formula:
 
 
 def _number_of(name: str) -> Formula:
-    return lambda totals: totals[name] or None
+    return lambda totals: totals[name] if any(totals.values()) else None
 
 
+_COUNTS = ("recalls", "corrections", "deletions", "erasures", "conflicts", "dropped", "denied")
 FIGURES: dict[str, Formula] = {
     "stale_rate": _per("stale", "recalls", 100),
     "hit_rate": _per("hits", "recalls", 100),
@@ -73,7 +74,7 @@ FIGURES: dict[str, Formula] = {
     "cost": lambda totals: _per("cost", "successes")(totals) if totals["cost_reports"] else None,
     "latency": _per("success_ms", "timed_successes"),
     "writes": lambda totals: writes(totals) or None,
-    **{name: _number_of(name) for name in ("recalls", "corrections", "deletions", "erasures", "denied")},
+    **{name: _number_of(name) for name in _COUNTS},
 }
 
 
@@ -136,6 +137,13 @@ MEASURED = (
         stacked=True,
     ),
     Graph(
+        _("Conflicts and dropped blocks"),
+        _("in all"),
+        [Line(_("Conflicts"), "conflicts"), Line(_("Blocks dropped"), "dropped")],
+        _("Conflicts that writes raised or recalls marked, and blocks that were left out of a prompt."),
+        stacked=True,
+    ),
+    Graph(
         _("Denied access"),
         _("requests"),
         [Line(_("Denied"), "denied", "danger")],
@@ -157,10 +165,16 @@ REPORTED = (
         _("The share of hits in the app's own prompt or answer cache."),
     ),
     Graph(
-        _("Task success and use of memory"),
+        _("Use of memory"),
         "%",
-        [Line(_("Task succeeded"), "success_rate", "success"), Line(_("Answer used a memory"), "use_rate")],
-        _("Shares of the requests for which the app reported each."),
+        [Line(_("Used"), "use_rate")],
+        _("The share of answers that drew on something that was recalled."),
+    ),
+    Graph(
+        _("Task success"),
+        "%",
+        [Line(_("Succeeded"), "success_rate", "success")],
+        _("The share of tasks that succeeded, among those with a reported outcome."),
     ),
     Graph(
         _("Cost per successful task"),
