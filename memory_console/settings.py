@@ -226,6 +226,7 @@ INSTALLED_APPS = [
     "apps.gate",
     "apps.recall",
     "apps.conversations",
+    "apps.importing",
     "apps.retention",
     "apps.monitoring",
     "apps.api",
@@ -270,7 +271,9 @@ MIDDLEWARE = [
     "apps.core.middleware.htmx_messages",
 ]
 
-DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+# An upload may hold text that the gate refuses, so none is written to a temporary file.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 
 ROOT_URLCONF = "memory_console.urls"
 

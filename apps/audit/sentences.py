@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 _MEMORIES = {
+    "import.finished": _("Imported memories from a file"),
     "memory.saved": _("Saved a memory"),
     "memory.held": _("Proposed a memory, which was held"),
     "memory.refused": _("Proposed a memory, which was refused"),

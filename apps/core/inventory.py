@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
+EXPORT_FORMAT = "memory-console/1"
 ONLY_BACKUPS = _("Backups")
 
 

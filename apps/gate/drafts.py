@@ -6,7 +6,7 @@ from apps.accounts.actors import Actor, ActorKind
 from apps.accounts.models import Subject
 from apps.accounts.subjects import keyed_digest
 from apps.core.embedding import Vectors
-from apps.gate.proposals import Origin, Proposal
+from apps.gate.proposals import ImportedProposal, Origin, Proposal
 from apps.records.models import FIRST_HAND, UNTRUSTED, Layer, Memory, SourceKind, Standing, Status
 from apps.records.search_data import describe, gist_digest
 
@@ -26,6 +26,7 @@ def draft_of(actor: Actor, subject: Subject, proposal: Proposal, vector: Vectors
         metadata=proposal.metadata or {},
         confidence=1 if confirmed else CONFIDENCE_OF_A_GUESS,
         status=Status.PENDING,
+        stays_paused=isinstance(proposal, ImportedProposal) and proposal.paused,
         supersedes=named if isinstance(named, list) else [named],
         observed_at=proposal.observed_at or now,
         created_at=now,

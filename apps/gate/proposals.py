@@ -62,6 +62,10 @@ class Proposal(Input):
     metadata: SmallJson | None = None
 
 
+class ImportedProposal(Proposal):
+    paused: bool = False  # It arrives paused, so that it is not in use even for a moment.
+
+
 class Origin(Enum):
     DIRECT = "direct"
     DERIVED = "derived"  # extraction, summaries and reflection

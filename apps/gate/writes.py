@@ -176,7 +176,8 @@ def _replayed(ended: Memory, draft: Memory, replaces: Sequence[Memory], standing
     if ended.end_reason in (EndReason.REJECTED, EndReason.INCIDENT):
         return "turned_down_before"
     if ended.status != Status.SUPERSEDED:
-        return None
+        seen_since = (ended.ended_at or ended.expires_at) < draft.observed_at < draft.created_at
+        return "ended_before" if standing == Standing.REPLAYED and not seen_since else None
     if standing == Standing.REPLAYED:
         return "outdated"
     # A source that also wrote the successor names a channel, not one write: the value has really gone back.

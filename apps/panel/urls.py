@@ -1,6 +1,16 @@
 from django.urls import path
 
-from apps.panel.views import activity, answers, conversations, data, editing, memories, settings, visits
+from apps.panel.views import (
+    activity,
+    answers,
+    conversations,
+    data,
+    editing,
+    importing,
+    memories,
+    settings,
+    visits,
+)
 
 app_name = "panel"
 urlpatterns = [
@@ -31,6 +41,7 @@ urlpatterns = [
     path("settings/disconnect/<uuid:token_id>/", settings.disconnect, name="disconnect"),
     path("data/", data.data, name="data"),
     path("data/download/", data.download, name="download"),
+    path("data/import/", importing.import_memories, name="import"),
     path("data/delete/", data.erase, name="erase"),
     path("deleted/", data.erased, name="erased"),
 ]

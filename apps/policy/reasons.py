@@ -25,6 +25,7 @@ _SENTENCES = {
     "blocked_topic": _("It is about a topic that is never to be kept."),
     "deleted_before": _("It was deleted earlier, and is not to be learned again."),
     "turned_down_before": _("It was turned down earlier."),
+    "ended_before": _("It was remembered before, and has since expired or been withdrawn."),
     "outdated": _("Something newer is already remembered."),
     "too_many_memories": _("The limit on memories for one person has been reached."),
 }

@@ -19,6 +19,7 @@ def list_memories(
     *,
     key: str | None = None,
     scope: str | None = None,
+    source_id: str | None = None,
     status: Status = Status.ACTIVE,
     after: UUID | None = None,
     limit: int = 100,
@@ -29,7 +30,7 @@ def list_memories(
         if subject is None:
             return [], None
         memories = listable(actor, subject, status, by_key=key is not None)
-        wanted = {"key": key, "scope": scope, "id__gt": after}
+        wanted = {"key": key, "scope": scope, "source_id": source_id, "id__gt": after}
         found = list(
             memories.filter(**{name: value for name, value in wanted.items() if value is not None}).order_by(
                 "id"

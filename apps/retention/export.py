@@ -9,9 +9,7 @@ from apps.accounts.actors import Actor, ActorKind, Can
 from apps.accounts.subjects import Who, lock_subject, reading_subject
 from apps.audit.events import record
 from apps.core.errors import Forbidden
-from apps.core.inventory import holdings
-
-FORMAT = "memory-console/1"
+from apps.core.inventory import EXPORT_FORMAT, holdings
 
 
 def export_subject(actor: Actor, who: Who) -> dict[str, Any]:
@@ -31,4 +29,4 @@ def export_subject(actor: Actor, who: Who) -> dict[str, Any]:
                 stores[holding.store] = list(rows.values(*holding.exported))
             counts = {store: len(rows) for store, rows in stores.items()}
             record(actor, "subject.exported", subject.id, counts=counts)
-    return {"format": FORMAT, "subject": name, "exported_at": timezone.now(), **stores}
+    return {"format": EXPORT_FORMAT, "subject": name, "exported_at": timezone.now(), **stores}

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from apps.api.http import ApiRequest, SubjectInQuery, answers, json_answer
 from apps.api.shapes import GateAnswer, MemoryShape, gate_answer, memory_shape
 from apps.core.errors import Invalid
-from apps.core.inputs import Input, Name, checked
+from apps.core.inputs import Input, Name, OutsideId, checked
 from apps.gate.edits import Edit, edit_memory
 from apps.gate.proposals import MAX_BATCH, Answer, Proposal, invalid
 from apps.gate.upkeep import confirm_memory, set_paused
@@ -65,13 +65,21 @@ def list_a_subjects_memories(
     subject: SubjectInQuery = None,
     key: Name | None = None,
     scope: Name | None = None,
+    source_id: OutsideId | None = None,
     status: Status = Status.ACTIVE,
     cursor: UUID | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> HttpResponse:
     """The oldest first. With `key` it is an exact look-up, which obeys the subject's switches."""
     page, after = list_memories(
-        request.auth, subject, key=key, scope=scope, status=status, after=cursor, limit=limit
+        request.auth,
+        subject,
+        key=key,
+        scope=scope,
+        source_id=source_id,
+        status=status,
+        after=cursor,
+        limit=limit,
     )
     return json_answer({"items": [memory_shape(memory) for memory in page], "next": after})
 

@@ -1,0 +1,120 @@
+"""Sends a planned import through the gate, a batch at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from apps.accounts.actors import Actor, Can
+from apps.audit.events import record
+from apps.core.errors import Invalid
+from apps.core.scope import tenant_scope
+from apps.gate.proposals import MAX_BATCH, Answer, Origin, Outcome, Proposal
+from apps.gate.writes import propose_all
+from apps.importing.plans import Plan
+from apps.importing.rehearsal import Rehearsal
+from apps.importing.values import Expired, proposal_of
+from apps.policy.reasons import explain
+from apps.policy.verdicts import Policy
+
+
+class Refusal(NamedTuple):
+    """Never holds the row's text."""
+
+    place: str
+    reason: str
+    malformed: bool = False
+
+
+@dataclass(slots=True)
+class Tally:
+    saved: int = 0
+    held: int = 0
+    duplicate: int = 0
+    refused: int = 0
+    malformed: int = 0  # among the refused
+    replaced: int = 0  # memories that the saved rows took the place of
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def run_import(
+    actor: Actor,
+    plan: Plan,
+    *,
+    dry_run: bool,
+    on_refusal: Callable[[Refusal], object],
+    on_progress: Callable[[int], object] = lambda rows: None,
+) -> Tally:
+    """Call it outside a transaction. Batches commit as they go; another run finishes an interrupted one."""
+    actor.require(Can.WRITE)
+    with tenant_scope(actor.tenant_id):
+        Policy(actor.tenant).judge(plan.reading.category, [])  # raises for an unknown category
+    tally = Tally()
+    entries = _entries(plan, tally)
+    origin = Origin.IMPORT if plan.reading.own else Origin.BULK_IMPORT
+    with closing(Rehearsal()) as rehearsal:
+        while batch := list(islice(entries, MAX_BATCH)):
+            proposals = [entry for _place, entry in batch if isinstance(entry, Proposal)]
+            answers = _answers(actor, proposals, origin, dry_run)
+            if dry_run:
+                answers = map(rehearsal.corrected, proposals, answers)
+            for place, entry in batch:
+                refusal = entry if isinstance(entry, Refusal) else _count(tally, place, next(answers))
+                if refusal:
+                    tally.refused += 1
+                    tally.malformed += refusal.malformed
+                    on_refusal(refusal)
+            on_progress(len(batch))
+    if not dry_run:
+        counts = {name: getattr(tally, name) for name in ("saved", "held", "duplicate", "refused")}
+        counts["skipped"] = tally.skipped.total()
+        with tenant_scope(actor.tenant_id):
+            record(actor, "import.finished", actor.subject_id, format=plan.format.code, **counts)
+    return tally
+
+
+def _entries(plan: Plan, tally: Tally) -> Iterator[tuple[str, Proposal | Refusal]]:
+    for row in plan.format.rows():
+        if row.skipped:
+            tally.skipped[row.skipped] += 1
+            continue
+        entry: Proposal | Refusal
+        try:
+            entry = Refusal(row.place, row.fault, True) if row.fault else proposal_of(row, plan.reading)
+        except Invalid as problem:
+            entry = Refusal(row.place, problem.detail, malformed=True)
+        except Expired:
+            entry = Refusal(row.place, _("It has already expired."))
+        yield row.place, entry
+
+
+def _answers(actor: Actor, proposals: list[Proposal], origin: Origin, dry_run: bool) -> Iterator[Answer]:
+    """The gate repeats "held" for what is already waiting. Here that counts as a duplicate."""
+    started, seen = timezone.now(), set[UUID]()
+    for answer in propose_all(actor, proposals, origin, dry_run=dry_run):
+        if memory := answer.memory:
+            if memory.created_at < started or memory.id in seen:
+                answer.outcome = Outcome.DUPLICATE
+            seen.add(memory.id)
+        yield answer
+
+
+def _count(tally: Tally, place: str, answer: Answer) -> Refusal | None:
+    if answer.problem:
+        return Refusal(place, answer.problem.detail, malformed=True)
+    if answer.outcome is Outcome.REJECTED:
+        return Refusal(place, " ".join(dict.fromkeys(map(explain, answer.reasons))))
+    if answer.outcome is Outcome.SAVED:
+        tally.saved += 1
+    elif answer.outcome is Outcome.DUPLICATE:
+        tally.duplicate += 1
+    else:
+        tally.held += 1
+    tally.replaced += len(answer.superseded)
+    return None
