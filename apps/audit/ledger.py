@@ -41,6 +41,7 @@ ACTIONS = frozenset(
         *("staff.removed", "staff.role_changed", "invitation.withdrawn", "invitation.accepted"),
         *("staff.password_changed", "staff.password_reset"),
         *("staff.mfa_removed", "staff.recovery_codes_renewed"),
+        *("incident.note_deleted", "golden_case.deleted"),
         *("backup.started", "backup.destroyed"),
     }
 )

@@ -33,6 +33,7 @@ _SCRUB_LOCK = 0x7363727562
 REMOVING_TEXT = (
     *("subject.erased", "memory.deleted", "memory.purged", "memory.fell", "memory.revoked", "memory.expired"),
     *("memory.edited", "case.edited", "conversation.deleted", "turns.expired", "backup.restored"),
+    *("incident.note_deleted", "golden_case.deleted"),
 )
 # What may pass by the next attempt. Everything else needs the database's administrator.
 PASSING = {"old_snapshot", "busy_tables"}

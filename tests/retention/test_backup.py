@@ -13,17 +13,23 @@ from django.db import connection
 
 from apps.accounts import api_keys, staff
 from apps.accounts.actors import as_system
-from apps.accounts.models import ApiKey, Membership, SubjectToken
+from apps.accounts.models import ApiKey, Membership, SubjectToken, User
+from apps.accounts.sign_in.events import record_for_account
 from apps.accounts.subject_tokens import revoke_subject_token
 from apps.audit import ledger
 from apps.audit.keeping import keep_log
+from apps.audit.outbox import TYPES
 from apps.core.scope import tenant_scope
 from apps.gate.decisions import Reason, reject
 from apps.gate.upkeep import set_paused
+from apps.monitoring.incidents.records import add_note, delete_note, open_incident
+from apps.monitoring.models import Note
 from apps.retention.backup import replay, replay_subjects, replay_tenants
+from apps.retention.categories import CategoryChange, change_category, get_category
 from apps.retention.erasure import delete_memories
 from apps.review.grounds import NEVER_KEPT
 from apps.review.models import Case
+from apps.webhooks import endpoints
 from tests.support.cast import App, Staff, audit_trail, tables_holding
 
 
@@ -166,6 +172,29 @@ def test_revoked_credentials_and_removed_staff_stay_out(app, admin, reviewer, fi
     assert staff.memberships_of(admin.user) == staff.memberships_of(reviewer.user) == []
     assert "lost their last admin" in output
     assert not Session.objects.exists()
+
+
+def test_replaced_passwords_webhook_secrets_lifetimes_and_notes_do_not_return(admin, file, superuser):
+    actor, tenant = admin.actor, admin.tenant
+    with tenant_scope(tenant.id):
+        kept, removed = (endpoints.add_endpoint(actor, name, "https://shop.example", TYPES) for name in "ab")
+        incident = open_incident(actor)
+        add_note(actor, incident.id, "Seen in Trondheim")
+    run("backup", file)
+    assert all(tables_holding(superuser, text) for text in (kept.secret, removed.secret, "Trondheim"))
+    change_category(actor, "interest", CategoryChange(lifetime_days=7))
+    record_for_account(admin.user, "staff.password_changed")
+    with tenant_scope(tenant.id):
+        endpoints.rotate_secret(actor, kept.id)
+        endpoints.remove_endpoint(actor, removed.id)
+        delete_note(actor, incident.id, Note.objects.get().id)
+
+    assert "changepassword" in restore(file)
+
+    assert not any(tables_holding(superuser, text) for text in (kept.secret, removed.secret, "Trondheim"))
+    assert not User.objects.get().has_usable_password()
+    with tenant_scope(tenant.id):
+        assert get_category(actor, "interest").lifetime_days == 7
 
 
 def test_an_old_erasure_spares_what_the_subject_said_after_coming_back(app, file, tmp_path):

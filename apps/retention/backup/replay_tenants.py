@@ -10,6 +10,7 @@ from apps.accounts.models import ApiKey, Invitation, Membership, User
 from apps.audit.events import record
 from apps.audit.webhook_models import Endpoint
 from apps.core.errors import Stale
+from apps.core.inventory import holdings
 from apps.documents.library import delete_document
 from apps.documents.models import Document
 from apps.retention.backup.entries import Entry, Handler
@@ -103,6 +104,22 @@ def _delete_document(entry: Entry) -> None:
         delete_document(entry.actor, version.name)
 
 
+def _delete_row(store: str, row_id: object) -> bool:
+    """For the apps above this one, whose tables it knows only from the inventory."""
+    (holding,) = (each for each in holdings() if each.store == store)
+    return bool(holding.model._base_manager.filter(pk=row_id).delete()[0])
+
+
+def _delete_note(entry: Entry) -> None:
+    if _delete_row("incident_notes", entry.details["note"]):
+        record(entry.actor, "incident.note_deleted", None, entry.object_id, **entry.details)
+
+
+def _delete_golden_case(entry: Entry) -> None:
+    if _delete_row("golden_cases", entry.object_id):
+        record(entry.actor, "golden_case.deleted", None, entry.object_id)
+
+
 HANDLERS: dict[str, Handler] = {
     "api_key.revoked": _revoke_key,
     "api_key.rotated": _retire_key,
@@ -117,5 +134,7 @@ HANDLERS: dict[str, Handler] = {
     "webhook.removed": _remove_endpoint,
     "webhook.rotated": _void_secret,
     "document.deleted": _delete_document,
+    "incident.note_deleted": _delete_note,
+    "golden_case.deleted": _delete_golden_case,
     "category.changed": _change_category,
 }
