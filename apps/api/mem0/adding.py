@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from django.utils import timezone
+
 from apps.accounts.actors import Actor
 from apps.accounts.subjects import keyed_digest
 from apps.api.mem0.filters import ALSO, ENTITIES, read_filter
@@ -30,10 +32,10 @@ def add_messages(actor: Actor, call: Add) -> tuple[list[Answer], str]:
     shared = {"subject": subject, "metadata": metadata or None, "expires_at": call.expiration_date}
     nothing = "Nothing in these messages was a lasting fact that the user stated."
     if call.infer:
-        conversation = entities.get("run_id", "mem0")
-        batch = checked(
-            TurnBatch, shared | {"conversation": conversation, "turns": list(_turns(actor, call))}
-        )
+        turns = list(_turns(actor, call))
+        # A role-play lasts as long as its conversation, so these must end somewhere.
+        unnamed = turns[0]["id"] if len(turns) > 1 else f"mem0-{timezone.now().date()}"
+        batch = checked(TurnBatch, shared | {"conversation": entities.get("run_id", unnamed), "turns": turns})
         stored = store_turns(actor, batch, extract_now=True, take_statements=True)
         answers = [each for each in stored.answers if not each.memory or each.memory.layer == Layer.MEMORIES]
         if not stored.stored:
