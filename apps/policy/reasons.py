@@ -17,7 +17,7 @@ _TOPICS = {
     "hypothetical": _("role-play or a supposition"),
 }
 _SENTENCES = {
-    "unreadable": _("It is in a language that cannot be checked automatically."),
+    "unreadable": _("It could not be checked automatically."),
     "untrusted_source": _("It came from a tool or a document."),
     "contradicts_confirmed": _("It differs from something that was confirmed earlier."),
     "memory_off": _("Memory is switched off."),

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from django.test import override_settings
 
 from tests.support.adapters import CLIENT_FOLDER, ROOT
 from tests.support.scripted_llm import scripted_llm
@@ -21,7 +22,8 @@ PRINTED = ["Prefers green tea", "/panel/enter/", "mct_", "Has a beagle called Bi
 
 @pytest.mark.parametrize(("snippet", "printed"), list(zip(SNIPPETS, PRINTED, strict=True)), ids=PRINTED)
 def test_a_snippet_runs(app, live_server, tmp_path, snippet, printed):
-    with scripted_llm("Noted.") as llm:
+    # The model is the example app's, not the server's.
+    with scripted_llm("Noted.") as llm, override_settings(LLM_URL=""):
         variables = {
             "MEMORY_CONSOLE_URL": live_server.url,
             "MEMORY_CONSOLE_KEY": app.secret,
