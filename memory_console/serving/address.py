@@ -2,7 +2,7 @@ import errno
 import socket
 from contextlib import closing
 from dataclasses import dataclass
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 
 from memory_console.errors import StartupError
 
@@ -29,6 +29,10 @@ class Address:
         return cls(str(found[4][0]), port)
 
     @property
+    def family(self) -> socket.AddressFamily:
+        return socket.AF_INET6 if ":" in self.ip else socket.AF_INET
+
+    @property
     def is_wildcard(self) -> bool:
         return self.ip in _LOOPBACK_OF_WILDCARD
 
@@ -44,7 +48,7 @@ class Address:
 
     def check_free(self) -> None:
         """granian would quietly share the port with another granian."""
-        with socket.socket(socket.AF_INET6 if ":" in self.ip else socket.AF_INET) as probe:
+        with socket.socket(self.family) as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:
                 probe.bind((self.ip, self.port))
@@ -55,9 +59,13 @@ class Address:
                 ) from error
 
     def is_healthy(self) -> bool:
+        answer = self.ask_health()
+        return answer is not None and answer.status == 200
+
+    def ask_health(self) -> HTTPResponse | None:
         with closing(HTTPConnection(f"{self.host}:{self.port}", timeout=5)) as connection:
             try:
                 connection.request("GET", "/healthz")
-                return connection.getresponse().status == 200
+                return connection.getresponse()
             except (OSError, HTTPException):
-                return False
+                return None

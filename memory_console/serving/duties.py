@@ -5,14 +5,14 @@ import threading
 import time
 from collections.abc import Callable
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 from apps.audit.keeping import SECONDS_BETWEEN_SEALS, SERVING_APPLICATION_NAME, keep_log
 from apps.webhooks.dispatch import wake_dispatcher
 
 logger = logging.getLogger(__name__)
 
-SECONDS_AFTER_A_FAILURE = 5
+SECONDS_AFTER_A_FAILURE = 2
 
 
 def start_duties() -> None:
@@ -27,6 +27,9 @@ def _repeat(duty: Callable[[], None], seconds: float) -> None:
         try:
             connection.close_if_unusable_or_obsolete()
             duty()
+        except OperationalError:
+            logger.error("%s cannot reach the database", duty.__name__)
+            time.sleep(SECONDS_AFTER_A_FAILURE)
         except Exception:
             logger.exception("%s failed", duty.__name__)
             time.sleep(SECONDS_AFTER_A_FAILURE)

@@ -14,6 +14,7 @@ from memory_console.errors import StartupError
 from memory_console.postgres.embedded import EmbeddedServer
 from memory_console.serving.address import Address
 from memory_console.serving.child import Child
+from memory_console.serving.stand_in import standing_in
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +57,8 @@ def running_children(address: Address, *, workers: int, threads: int, backlog: i
                 raise StartupError("The web server did not start: the lines above say what to fix.")
             time.sleep(0.05)
         children.append(Child("memory_console.serving.cluster", [], environment))
-        yield children
+        with standing_in(address):
+            yield children
     finally:
         for child in children:
             child.ask_to_stop()

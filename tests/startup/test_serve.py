@@ -138,6 +138,18 @@ def test_a_failed_task_is_logged_without_its_message_and_not_stored(server):
     assert "marmalade" not in server.output
 
 
+def test_callers_are_told_to_retry_while_the_web_server_restarts(server):
+    def refusal():
+        with suppress(httpx.TransportError):
+            answer = httpx.post(f"{server.url}/api/v1/recall", content=b"x" * 2_000_000, verify=False)
+            return answer if answer.status_code == 503 else None
+
+    server.child("web").kill()
+    answer = wait_until(refusal, seconds=20)
+    assert (answer.json()["code"], answer.headers["Retry-After"]) == ("unavailable", "2")
+    wait_until(lambda: all(server.is_healthy() for _ in range(20)))
+
+
 def test_service_resumes_after_the_web_server_a_task_worker_and_the_database_are_killed(server):
     web, cluster, postgres = (server.child(name) for name in ("web", "cluster", "postgres"))
     doomed = [web, *web.children(), cluster, *cluster.children(), postgres]
