@@ -1,9 +1,12 @@
 """Runs extraction after the response. django-q only wakes a worker: attempts and results are kept here."""
 
 import logging
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 
+from django import db
 from django.db.models import F
 from django.utils import timezone
 from django_q.tasks import async_task
@@ -22,7 +25,8 @@ from apps.gate.proposals import Answer
 from apps.records.models import Turn
 
 MAX_ATTEMPTS = 3
-LEASE = timedelta(minutes=11)  # outlasts django-q's limit on a task
+LEASE = timedelta(seconds=30)
+SECONDS_BETWEEN_RENEWALS = 10.0
 FIRST_RETRY = timedelta(seconds=30)
 RESUMED_AT_A_TIME = 200
 SECONDS_FOR_A_TASK = 240
@@ -111,13 +115,33 @@ def _lease(job: Job) -> bool:
     return bool(taken)
 
 
+@contextmanager
+def _keeping_lease(job: Job) -> Iterator[None]:
+    """The lease lasts as long as this process works on the job, and ends soon after it dies."""
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(SECONDS_BETWEEN_RENEWALS):
+            with suppress(db.Error), closing(db.connection):
+                _update(job, run_after=timezone.now() + LEASE)
+
+    renewer = threading.Thread(target=renew, daemon=True)
+    renewer.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        renewer.join()
+
+
 def _attempt(job: Job) -> list[Answer]:
     """An attempt past the limit follows a worker that died."""
     answers: list[Answer] = []
-    job.error = _try(job, answers, by_llm=llm.configured()) if job.attempts <= MAX_ATTEMPTS else "stalled"
-    exhausted = job.attempts >= MAX_ATTEMPTS
-    if job.error and exhausted and llm.configured() and job.attempts <= MAX_ATTEMPTS + 1:
-        _try(job, answers, by_llm=False)  # the job has failed, but what the rules can find is not lost
+    with _keeping_lease(job):
+        job.error = _try(job, answers, by_llm=llm.configured()) if job.attempts <= MAX_ATTEMPTS else "stalled"
+        exhausted = job.attempts >= MAX_ATTEMPTS
+        if job.error and exhausted and llm.configured() and job.attempts <= MAX_ATTEMPTS + 1:
+            _try(job, answers, by_llm=False)  # the job has failed, but what the rules can find is not lost
     status = JobStatus.DONE if not job.error else JobStatus.FAILED if exhausted else JobStatus.PENDING
     wait = FIRST_RETRY * 4 ** (job.attempts - 1) if status == JobStatus.PENDING else timedelta()
     _update(job, status=status, error=job.error, run_after=timezone.now() + wait)
@@ -137,7 +161,7 @@ def _try(job: Job, answers: list[Answer], *, by_llm: bool) -> str:
             if len(job.turn_ids) > BY_LLM[0] and by_llm == llm.configured():
                 # A long job that gets on is neither stalled nor failing.
                 job.attempts = 1
-                _update(job, attempts=1, run_after=timezone.now() + LEASE)
+                _update(job, attempts=1)
     except NotFound:
         pass  # the subject has been erased
     except Unavailable as problem:

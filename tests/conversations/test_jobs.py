@@ -1,3 +1,4 @@
+import sys
 from datetime import timedelta
 
 import pytest
@@ -8,14 +9,15 @@ from django_q.models import OrmQ
 
 from apps.accounts.actors import as_system
 from apps.accounts.models import Subject
+from apps.conversations import jobs
 from apps.conversations.batches import TurnBatch
 from apps.conversations.jobs import resume_jobs, run_job
-from apps.conversations.models import Job
 from apps.conversations.turns import store_turns
 from apps.core.errors import Unavailable
 from apps.core.scope import tenant_scope
 from tests.support.cast import tables_holding
 from tests.support.scripted_llm import Reply, scripted_llm
+from tests.support.server import wait_until
 from tests.support.talk import batch, run_worker, send, talk
 
 NOTHING = {"facts": [], "lines": []}
@@ -59,14 +61,32 @@ def test_a_task_carries_only_an_id_and_may_run_twice(app, superuser):
     assert tables_holding(superuser, "Oslo") == {"records_memory", "records_turn"}
 
 
-def test_a_job_whose_worker_died_is_resumed(app):
+def test_a_job_whose_worker_died_is_resumed(app, monkeypatch):
     sent = send(app, "I live in Oslo")
-    with tenant_scope(app.tenant.id):
-        Job.objects.update(attempts=1, run_after=timezone.now() + timedelta(minutes=11))
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "learn", lambda *_, **__: sys.exit())
+        with pytest.raises(SystemExit):
+            run_job(sent["job"])
     run_worker()
     assert job_of(app, sent)["status"] == "pending"
-    resume_after(minutes=12)
+    resume_after(minutes=1)
     assert (job_of(app, sent)["status"], app.listed()) == ("done", ["I live in Oslo"])
+
+
+def test_a_worker_that_waits_for_the_llm_keeps_its_lease(app, superuser, monkeypatch):
+    def lease_end():
+        return superuser.execute("SELECT run_after FROM conversations_job").fetchone()[0]
+
+    def answer_once_renewed(request):
+        first = lease_end()
+        wait_until(lambda: lease_end() > first, seconds=5)
+        return NOTHING
+
+    monkeypatch.setattr(jobs, "SECONDS_BETWEEN_RENEWALS", 0.05)
+    with scripted_llm(reading(answer_once_renewed)):
+        sent = send(app, "I live in Oslo")
+        run_worker()
+    assert (job_of(app, sent)["status"], job_of(app, sent)["attempts"]) == ("done", 1)
 
 
 def test_jobs_of_a_conversation_run_in_order_whichever_is_woken(app):
