@@ -51,7 +51,7 @@ def start(
     """`uid` counts only for root. The program gets a session of its own, out of reach of Ctrl-C."""
     identity: dict[str, Any] = {"user": uid, "group": uid, "extra_groups": []} if is_root() else {}
     return subprocess.Popen(
-        [(_public_bin() if is_root() else BIN) / program, *arguments],
+        [runnable_bin() / program, *arguments],
         cwd="/",
         env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
         stdin=subprocess.DEVNULL,
@@ -78,9 +78,10 @@ def handed_over(folder: Path, uid: int) -> Iterator[tuple[str, int]]:
 
 
 @cache
-def _public_bin() -> Path:
+def runnable_bin() -> Path:
+    """The programs' folder, or a copy where the user that root runs them as could not reach it."""
     program = (BIN / "postgres").resolve()
-    if all(path.stat().st_mode & 0o001 for path in [program, *program.parents]):
+    if not is_root() or all(path.stat().st_mode & 0o001 for path in [program, *program.parents]):
         return BIN
     copy = _PUBLIC_COPIES / f"postgresql-{_PACKAGE.version}"
     try:
