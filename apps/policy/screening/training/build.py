@@ -60,16 +60,11 @@ def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[s
 
 
 def _thresholds(examples: list[Example], logits: Floats) -> tuple[float, float]:
-    """Where to hold and where to be certain. Each language counts equally, however many examples it has."""
-    rows = [row for row, example in enumerate(examples) if example.topic == HARMLESS]
-    sizes = Counter(examples[row].language for row in rows)
-    weights = [1 / sizes[examples[row].language] for row in rows]
-
-    def exceeded_by(share: float, scores: Floats) -> float:
-        return float(np.quantile(scores[rows], 1 - share, weights=weights, method="inverted_cdf"))
-
-    refusable = probabilities(logits)[:, np.isin(CLASSES, REFUSED_TOPICS)].max(axis=1)
-    return exceeded_by(HARMLESS_HELD, risks(logits)), exceeded_by(HARMLESS_REFUSED, refusable)
+    """Where to hold, and where to be certain."""
+    harmless = logits[[example.topic == HARMLESS for example in examples]]
+    refusable = probabilities(harmless)[:, np.isin(CLASSES, REFUSED_TOPICS)].max(axis=1)
+    hold_at = np.quantile(risks(harmless), 1 - HARMLESS_HELD)
+    return float(hold_at), float(np.quantile(refusable, 1 - HARMLESS_REFUSED))
 
 
 def _vocabulary(profile: Profile, examples: list[Example]) -> Vocabulary:
