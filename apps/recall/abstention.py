@@ -23,19 +23,20 @@ _ENGLISH_QUESTION = re.compile(
 
 
 class Intent(Enum):
-    """Each has the floor's rise with the logarithm of the number of rows, and the share of the floor that
-    further rows need once one row fits.
+    """Each has an offset to the floor, its rise with the logarithm of the number of rows, and the share of it
+    that further rows need once one row fits.
 
-    Among more rows, some row comes closer by chance. A request for advice keeps the lowest floor all the
+    Among more rows, some row comes closer by chance. A request for advice has a low floor all the
     same, because what bears on it often resembles it least ("Where to eat?" and "Is vegan").
     """
 
-    ADVICE = 0.0, 0.6
-    ABOUT_SOMEBODY = 0.008, 0.6
-    GENERAL_KNOWLEDGE = 0.025, 0.6
-    REFERENCE = 0.02, 0.95  # any query, put to documents: their passages are long, and bear on it plainly
+    ADVICE = -0.05, 0.0, 0.7
+    ABOUT_SOMEBODY = 0.0, 0.008, 0.6
+    GENERAL_KNOWLEDGE = 0.0, 0.025, 0.6
+    REFERENCE = 0.0, 0.02, 0.95  # any query, put to documents: a passage that helps bears on it plainly
 
-    def __init__(self, rise: float, following_share: float) -> None:
+    def __init__(self, offset: float, rise: float, following_share: float) -> None:
+        self.offset = offset
         self.rise = rise
         self.following_share = following_share
 
@@ -53,5 +54,5 @@ def intent_of(query: str) -> Intent:
     return Intent.ABOUT_SOMEBODY
 
 
-def meaning_floor(intent: Intent, lowest: float, rows: int) -> float:
-    return lowest and lowest + intent.rise * math.log(max(rows, 1))
+def meaning_floor(intent: Intent, base: float, rows: int) -> float:
+    return base and base + intent.offset + intent.rise * math.log(max(rows, 1))

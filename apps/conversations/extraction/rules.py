@@ -9,7 +9,7 @@ from apps.conversations.extraction.clauses import LONGEST_CLAUSE, Clause, assert
 from apps.conversations.extraction.facts import Fact
 from apps.conversations.extraction.instructions import is_standing_instruction
 from apps.conversations.extraction.patterns import NAMED, NUMBER, any_of, pattern, spelled_out
-from apps.conversations.extraction.statements import PREFERENCE, category_of
+from apps.conversations.extraction.statements import PREFERENCE, PROFILE, category_of
 from apps.conversations.extraction.vocabulary import CONDITIONS, DIETS, KIN, PETS
 from apps.core.dates import with_absolute_dates
 from apps.core.sentences import Span
@@ -95,6 +95,9 @@ _GOES_ON = pattern(
     r"(?:(?:his|her|their) names? (?:is|are)|(?:he|she|they) (?:is|are) (?:called|named|an? (?!bit|little)"
     rf"|{NUMBER}))"
 )
+_ASKED_TO_KEEP = pattern(
+    r"(?:please,? )?(?:remember|note|keep in mind|do not forget)(?: that|[:,]) (?:I|my|our|we) "
+)
 _HE_OR_SHE = pattern(r"s?he (.+)")
 _MY_KIN = pattern(rf"\b(?:my|our) ({KIN}|{PETS})(?!['’]s)")
 _A_BEING = pattern(rf"\b(?:{KIN}|{PETS})")
@@ -134,6 +137,8 @@ def _stated(text: str, clause: Clause) -> Fact | None:
     if is_standing_instruction(plain, spelled_out(text[max(opening, start - LONGEST_CLAUSE) : end])):
         return _fact(wording, clause.span, PREFERENCE, STATED)
     category = None if clause.asked else category_of(plain)
+    if not category and not clause.asked and _ASKED_TO_KEEP.match(spelled_out(text[opening:end].strip())):
+        category = PROFILE
     return _fact(wording, clause.span, category, STATED) if category else None
 
 

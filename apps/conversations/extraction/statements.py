@@ -17,7 +17,8 @@ _MY = pattern(
     rf"(?:{_WHEN},? )?(?:my|our) (?P<owner>(?:[\w-]+ ){{0,3}}?"
     rf"(?:(?P<being>{KIN}|{PETS}|{words.COLLEAGUES})|(?P<detail>{words.OWN_DETAILS})"
     rf"|(?P<group>{words.ORGANISATIONS})|(?P<thing>{words.BELONGINGS}|{CONDITIONS})))"
-    rf"(?:'s (?P<its>name|birthday|favou?rite \w+))?(?P<name>,? (?!I\b){NAMED},?)?(?P<rest>(?:'s)? .+)"
+    rf"(?:'s (?P<its>name|birthday|favou?rite \w+)| for (?:the |my |our )?\w+(?= is))?"
+    rf"(?P<name>,? (?!I\b){NAMED},?)?(?P<rest>(?:'s)? .+)"
 )
 _FAVOURITE = pattern(
     rf"my (?:\w+[ -]){{0,2}}(?:favou?rite|fave?|preferred|go-to)\b.{{0,50}} (?:is|are|has to be) "
@@ -52,6 +53,17 @@ _EVENT = pattern(
 _BE = r"(?:am|is|are|'s|ha(?:ve|s) been) (?:not (?:of (?=an? ))?|no longer )?"
 _NO_NAME = any_of(
     "I, OK, Okay, Sorry, Fine, Good, Back, Done, Here, Not, So, Ready, Tired, Happy, Confused, Lost"
+)
+
+_FLEETING = any_of(
+    r"""questions?, problems?, issues?, ideas?, meetings?, calls?, interviews?, appointments?, feeling,
+    hunch, theory, thought, doubts?, concerns?, request, favou?r, suggestion, confession, point, guess,
+    clue, few, lot, bit, couple, bunch, minutes?, seconds?, hours?, days?, weeks?, moment, chance, choice,
+    options?, deadlines?, exams?, tests?, quiz, essay, assignment, paper, presentation, report, draft,
+    task, date, party, flight, headache, cold, cough, fever, hangover, ache, \w+ throat, time, look, go,
+    bugs?, errors?, typo, lists?, arrays?, strings?, files?, folder, tables?, columns?, rows?, functions?,
+    class, scripts?, variables?, query, dataframe, dataset, spreadsheet, pdf, csv, documents?, e-?mails?,
+    messages?, text, images?, photos?, screenshot, orders?, ticket, coupon, code"""
 )
 
 # The first that matches what follows the subject decides. None: it is no lasting fact.
@@ -130,6 +142,12 @@ _PREDICATES = [
             PROFILE,
         ),
         (rf"ha(?:ve|s) an? (?:\d{{4}} )?{NAMED}(?: [A-Z\d]\w*)*$", PROFILE),
+        # No list holds all that people own, so what is left after the fleeting things counts.
+        (
+            rf"ha(?:ve|s) (?:got )?(?!\d)(?:an?|{NUMBER}) "
+            rf"(?!{_SOME}{_FLEETING}|.*\b(?:that|which|to|with|for you)\b)\w",
+            PROFILE,
+        ),
         (
             r"(?:need|require)s? (?:\w+ )?(?:wheelchair|step-free|large (?:print|text)|captions|subtitles"
             r"|\w+-free|kosher|halal)",

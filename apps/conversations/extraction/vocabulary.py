@@ -129,7 +129,7 @@ LIFE_EVENTS = any_of(
     had (?:\w+ )?surgery, had (?:a baby|twins|our \w+ (?:child|baby))"""
 )
 OWN_DETAILS = any_of(
-    """name, surname, nickname, pronouns, age, birthday, date of birth, anniversary,
+    """name, surname, nickname, codename, handle, pronouns, age, birthday, date of birth, anniversary,
     wedding(?! anniversary), hometown, nationality, job, job title, title, role, profession, occupation,
     employer, major, degree, field, speciali?ty, background, thesis, dissertation, research, time ?zone,
     language, mother tongue, diet, hobby, hobbies, passion, goal, dream, budget, salary, income, rent,
