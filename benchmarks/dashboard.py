@@ -5,6 +5,7 @@ varied copies of its row, made in SQL and spread over 89 days. The server's own 
 """
 
 import argparse
+import re
 import time
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,7 +17,6 @@ from benchmarks.json_client import JsonClient
 from benchmarks.tables import p50_and_p95, print_table
 from tests.support.server import Server, running_server, wait_until
 
-RUNS = 30
 UNROLLED = 6_000  # a minute of traffic at 100 requests a second
 PAGES = {
     "Dashboard, 24 hours": "dashboard/?period=24h",
@@ -33,7 +33,9 @@ Database = psycopg.Connection[Any]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000, help="requests in the log")
-    rows = parser.parse_args().rows
+    parser.add_argument("--runs", type=int, default=30, help="times that each page is fetched")
+    options = parser.parse_args()
+    rows, runs = options.rows, options.runs
     with running_server() as server, server.superuser() as database:
         key = server.create_key("default", "read,write,admin")
         original = _reported_recall(JsonClient(server.port, "/api/v1", key))
@@ -44,9 +46,9 @@ def main() -> None:
         _copy_request(database, original, rows, "1 minute", "89 days")
         database.execute("VACUUM ANALYZE")
         _await_rollup(database, rows)
-        settled = {name: _timed(browser, path) for name, path in paths.items()}
+        settled = {name: _timed(browser, path, runs) for name, path in paths.items()}
         _copy_request(database, original, UNROLLED, "0", "0")
-        busy = {name: _timed(browser, path) for name, path in paths.items()}
+        busy = {name: _timed(browser, path, runs) for name, path in paths.items()}
         assert _counted_requests(browser) == rows + UNROLLED + 2
 
     head = ["Page, ms, p50 / p95", "All rolled up", f"{UNROLLED:,} more not yet rolled up"]
@@ -75,8 +77,8 @@ def _signed_in_admin(server: Server) -> tuple[httpx.Client, str]:
     ).stdout
     browser = httpx.Client(base_url=server.url, trust_env=False, follow_redirects=True, timeout=60)
     path = urlsplit(link.strip()).path
-    browser.get(path)
-    form = {"password": "a long invented passphrase", "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+    (token,) = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get(path).text)
+    form = {"password": "a long invented passphrase", "csrfmiddlewaretoken": token}
     return browser, browser.post(path, data=form).raise_for_status().url.path
 
 
@@ -124,9 +126,9 @@ def _await_rollup(database: Database, rows: int) -> None:
     database.execute("UPDATE django_q_schedule SET next_run = now() + '1 day' WHERE name = 'monitor'")
 
 
-def _timed(browser: httpx.Client, path: str) -> str:
+def _timed(browser: httpx.Client, path: str, runs: int) -> str:
     times = []
-    for _ in range(RUNS):
+    for _ in range(runs):
         started = time.perf_counter()
         response = browser.get(path, follow_redirects=False)
         times.append((time.perf_counter() - started) * 1000)

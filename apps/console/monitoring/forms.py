@@ -125,7 +125,7 @@ class InventedCaseForm(AskingForm):
     invented = forms.BooleanField(
         label=_("Everything in this case is invented"),
         help_text=_("No erasure reaches this case, so it must not repeat what a real person said."),
-        error_messages={"required": _("Confirm that everything in this case is invented")},
+        error_messages={"required": _("Tick this once it is so")},
     )
     field_order = ["name"]
 

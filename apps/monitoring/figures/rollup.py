@@ -55,9 +55,9 @@ def _advance(tenant: Tenant, goal: datetime) -> datetime:
 
 
 def _locked_progress(tenant: Tenant) -> RollupProgress:
-    def beginning() -> datetime:
-        first = Request.objects.filter(tenant_id=tenant.id).aggregate(at=Min("at"))["at"]
-        return min(first or tenant.created_at, tenant.created_at)
-
     locking = RollupProgress.objects.select_for_update()
+    if progress := locking.filter(tenant=tenant).first():
+        return progress
+    first = Request.objects.filter(tenant_id=tenant.id).aggregate(at=Min("at"))["at"]
+    beginning = min(first or tenant.created_at, tenant.created_at)
     return locking.get_or_create(tenant=tenant, defaults={"until": beginning})[0]

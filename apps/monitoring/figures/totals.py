@@ -27,7 +27,7 @@ def read_totals(tenant: Tenant, starts: Sequence[datetime], *, latest_first: boo
 
     With a backlog, `latest_first` keeps fresh requests in sight; without it, no count ever falls.
     """
-    live = counted(f"{_NOT_ROLLED_UP} ORDER BY at {'DESC' if latest_first else 'ASC'} LIMIT %(most)s")
+    live = counted(f"{_NOT_ROLLED_UP} ORDER BY at {'DESC' if latest_first else 'ASC'} LIMIT {MOST_READ_LIVE}")
     # One statement, so that a rollup that commits meanwhile is seen either wholly or not at all.
     statement = f"""
         SELECT width_bucket(start, %(starts)s::timestamptz[]), sum(requests) FILTER (WHERE live), {SUMS}
@@ -37,7 +37,7 @@ def read_totals(tenant: Tenant, starts: Sequence[datetime], *, latest_first: boo
             UNION ALL SELECT true, * FROM ({live}) AS counted
         ) AS parts GROUP BY 1
     """
-    parameters = {"tenant": tenant.id, "starts": list(starts), "since": starts[0], "most": MOST_READ_LIVE}
+    parameters = {"tenant": tenant.id, "starts": list(starts), "since": starts[0]}
     with tenant_scope(tenant.id):
         found = sql.rows(statement, parameters)
     slots = [dict.fromkeys(MEASURES, 0.0) for _ in starts]
