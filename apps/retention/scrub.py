@@ -91,7 +91,7 @@ def scrub() -> Scrub:
 
 def tables_with_text() -> list[str]:
     personal = [each.model for each in holdings() if each.on_erasure is OnErasure.DELETED or each.falls_with]
-    return [model._meta.db_table for model in (*personal, Session)]
+    return [model._meta.db_table for model in personal] + [Session._meta.db_table]
 
 
 def _removed(since: datetime | None) -> bool:

@@ -21,7 +21,10 @@ from apps.accounts.staff import add_member
 from apps.accounts.staff_looks import look_at
 from apps.audit.outbox import TYPES
 from apps.core.scope import system_scope
+from apps.monitoring.golden.cases import add_real_case
+from apps.monitoring.golden.inputs import Asking
 from apps.monitoring.incidents.records import add_note, open_incident
+from apps.records.models import Memory
 from apps.webhooks.endpoints import add_endpoint
 
 with system_scope():
@@ -30,6 +33,8 @@ with system_scope():
     actor = as_staff(tenant, add_member(as_system(tenant), user, "admin"))
     reader = look_at(actor, {subject!r}, "They wrote in about {marker}look")
     add_note(reader, open_incident(actor).id, "It concerns {marker}incident", reader.subject_id)
+    memory = Memory.objects.filter(subject=reader.subject_id, status="active").first()
+    add_real_case(reader, Asking(query="Which {marker}golden tea?"), memory.id, None, None)
     add_endpoint(actor, "Shop", {url!r}, TYPES)
 """
 
@@ -110,6 +115,14 @@ def plant_in_the_panel(app):
     return ["panel"]
 
 
+def plant_by_import(server):
+    table = server.folder / "memories.csv"
+    table.write_text(f"subject,content,category\n{SUBJECT},Enjoys sailing on Lake {MARKER}import,interest\n")
+    server.run("import_memories", table, "--tenant", "acme")
+    table.unlink()
+    return ["import"]
+
+
 def pass_through_without_storing(app, database):
     app.recall(f"What about {MARKER}query tea?", SUBJECT, state={f"{MARKER}key": f"{MARKER}state"})
     messages = [{"role": "user", "content": f"Tell me of {MARKER}context"}]
@@ -138,7 +151,7 @@ def test_erased_text_is_in_no_table_log_or_task_and_after_a_scrub_in_no_file(ser
     with server.superuser() as database, Receiver() as receiver:
         app.save("Likes Wistermoor cheese", subject="bob")
         planted = [*plant_memories(app), *plant_reviews(app, reviewer), *plant_turns(app, database)]
-        planted += [*plant_in_the_panel(app), "look", "incident", "topic"]
+        planted += [*plant_in_the_panel(app), *plant_by_import(server), "look", "incident", "golden", "topic"]
         server.run("shell", "-c", AS_STAFF.format(subject=SUBJECT, marker=MARKER, url=receiver.url))
         pass_through_without_storing(app, database)
         # Last, because it would keep out whatever resembles it.

@@ -92,7 +92,7 @@ def beyond(found: QuerySet[Event], event_id: int | None, *, older: bool) -> Quer
 
 
 def names_of(actor_ids: Iterable[UUID | None]) -> dict[UUID | None, str]:
-    ids = set(actor_ids) - {None}
+    ids = {actor_id for actor_id in actor_ids if actor_id}
     keys = ApiKey.objects.filter(id__in=ids).order_by("created_at")
     return {
         **dict(User.objects.filter(id__in=ids).order_by("email").values_list("id", "email")),

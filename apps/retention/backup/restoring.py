@@ -71,7 +71,8 @@ def restore_backup(path: Path, *, force: bool = False) -> Restored:
         with system_scope():
             _drop_what_was_under_way()
             facts = {"replayed": replay.done.total(), "covered": keys is not None}
-            for actor in (events.SERVER, *map(as_system, Tenant.objects.all())):
+            actors: list[events.Acting] = [events.SERVER, *map(as_system, Tenant.objects.all())]
+            for actor in actors:
                 events.record(actor, "backup.restored", None, backup.id if backup else None, **facts)
         for key in signers if keys is None else keys:
             signing.trust(key)
