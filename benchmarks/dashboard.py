@@ -1,7 +1,7 @@
 """Times the dashboard over HTTP, as a signed-in admin, on a real `serve` with a large request log.
 
-Run with `python -m benchmarks.dashboard`. One recall and its report go through the API; the other requests are
-varied copies of its row, made in SQL and spread over 89 days. The server's own schedule rolls them up.
+Run with `python -m benchmarks.dashboard`. One recall and its report go through the API; the other requests
+are varied copies of its row, made in SQL and spread over 89 days. The server's own schedule rolls them up.
 """
 
 import argparse
@@ -89,8 +89,9 @@ def _copy_request(database: Database, original: str, copies: int, youngest: str,
         "at": "now() - %(youngest)s::interval - %(span)s::interval * (1 - n::float8 / %(copies)s)",
         "stale": "(random() < 0.02)::int",
         "report": """report || jsonb_build_object(
-            'uncited_claims', (random() * 2)::int, 'cache_hit', random() < 0.5, 'task_success', random() < 0.9,
-            'latency_ms', (500 + random() * 2000)::int, 'cost', random() / 50)""",
+            'uncited_claims', (random() * 2)::int, 'cache_hit', random() < 0.5,
+            'task_success', random() < 0.9, 'latency_ms', (500 + random() * 2000)::int,
+            'cost', random() / 50)""",
     }
     columns = [column.name for column in database.execute("TABLE audit_request LIMIT 0").description or ()]
     database.execute(
