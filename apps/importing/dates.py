@@ -1,8 +1,9 @@
 """Reads dates as files write them. Whether 01/02 is in January is asked or proved, never guessed."""
 
 import re
+import unicodedata
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 from django.db.models import TextChoices
@@ -13,6 +14,7 @@ from apps.core.errors import Invalid
 
 _MAX_LENGTH = 64
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
+_SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?")  # a date cell that lost its format: 1982 to 2091
 _UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
 
 
@@ -29,7 +31,7 @@ class OrderEvidence:
         self._doubt: dict[str, str] = {}
 
     def note(self, value: object, place: str) -> None:
-        if not isinstance(value, str) or not (found := _DAY_AND_MONTH.search(value[:_MAX_LENGTH])):
+        if not (found := _DAY_AND_MONTH.search(_written(value)[:_MAX_LENGTH])):
             return
         orders = _possible_orders(found)
         if len(orders) == 1:
@@ -50,7 +52,7 @@ class OrderEvidence:
 
 
 def read_date(field: str, value: object, order: str) -> datetime:
-    text = str(value)
+    text = _written(value)
     if len(text) <= _MAX_LENGTH:
         with suppress(ValueError, ArithmeticError):
             moment = _parsed(text, order)
@@ -58,9 +60,15 @@ def read_date(field: str, value: object, order: str) -> datetime:
     raise Invalid(field, _("Write a whole date, such as 2027-01-31 or 2027-01-31T09:00:00Z."))
 
 
+def _written(value: object) -> str:
+    return unicodedata.normalize("NFKC", str(value))
+
+
 def _parsed(text: str, order: str) -> datetime:
     if found := _UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(int(found[1]), UTC)
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        return datetime(1899, 12, 30, tzinfo=UTC) + timedelta(float(text.replace(",", ".")))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     day_first = False
@@ -70,7 +78,7 @@ def _parsed(text: str, order: str) -> datetime:
             raise ValueError
         day_first = orders[0] is DateOrder.DAY_FIRST
     elif not re.search(r"[^\W\d]{3}|^\d{4}\D", text):
-        raise ValueError  # bare numbers, such as a spreadsheet's count of days
+        raise ValueError  # bare numbers, in no known order
     # dateutil fills what is missing from the default, so two defaults show whether anything was.
     first, second = (
         parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset)

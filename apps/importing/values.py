@@ -1,5 +1,6 @@
 """Turns a row's values, as people and programs write them, into a proposal for the gate."""
 
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -39,7 +40,8 @@ class Reading:
 
 def proposal_of(row: Row, reading: Reading) -> ImportedProposal:
     fields = row.fields
-    values = {name: _as_text(fields[name]) for name in ("content", "key", "scope") if name in fields}
+    values: dict[str, Any] = {}
+    values |= {name: _as_text(fields[name]) for name in ("content", "key", "scope") if name in fields}
     values |= {name: _share(fields[name]) for name in ("confidence", "importance") if name in fields}
     values |= {name: read_date(name, fields[name], reading.date_order) for name in DATES if name in fields}
     if "expires_at" in values and values["expires_at"] <= timezone.now():
@@ -69,8 +71,9 @@ def _as_text(value: Any) -> Any:
 
 def _share(value: Any) -> Any:
     if isinstance(value, str):
+        number = unicodedata.normalize("NFKC", value).replace(",", ".")
         with suppress(ValueError):
-            return float(value.replace(",", ".").removesuffix("%")) / (100 if value.endswith("%") else 1)
+            return float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
     return value
 
 

@@ -30,7 +30,8 @@ MEM0 = [
     {"id": "2", "memory": "Prefers aisle seats", "user_id": "ada", "replaced_by": "1"},
 ]
 CLAUDE = {
-    "conversations_memory": "**Work context**\n\nAda designs **kites** for a small shop by the sea. She works with\nDr. Lee.\n\n"
+    "conversations_memory": "**Work context**\n\nAda designs **kites** for a small shop by the sea. "
+    "She works with\nDr. Lee.\n\n"
     "*Recent months*\n- Learns Welsh\n- Bakes bread",
     "project_memories": {"p1": "## Purpose\nThe shop opens in May."},
     "account_uuid": "a1",

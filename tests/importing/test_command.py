@@ -115,6 +115,13 @@ def test_an_exports_live_memories_arrive_with_all_their_fields(run, app, outside
     assert portable(memories(outsider)) == portable(live)
 
 
+def test_what_was_switched_off_arrives_paused(run, app, outsider):
+    app.save("Likes green tea")
+    app.ok("PATCH", "/settings", {"memory_enabled": False}, subject="ada")
+    run(app.ok("GET", "/export", subject="ada"), tenant="Birch")
+    assert outsider.listed(status="paused") == ["Likes green tea"]
+
+
 def test_malformed_rows_are_named_and_set_the_exit_status(run, app):
     with pytest.raises(CommandError) as stopped:
         run("subject,content,category\nada,Likes jazz,Interest\n,Likes jam,\nada,Likes rye,hobby\n")

@@ -24,6 +24,8 @@ SAVED_OTHERWISE = {
     "title and empty rows": "Memory,,,,\n\n" + TABLE.replace("\n", "\n,,,,\n\n"),
     "month first": TABLE.replace("2026-01-25", "1/25/26").replace("2026-02-01", "2/1/26"),
     "month names": TABLE.replace("2026-01-25", "25 Jan 2026").replace("2026-02-01", '"February 1, 2026"'),
+    "day numbers": TABLE.replace("2026-01-25", "46047").replace("2026-02-01", "46054"),
+    "code block": f"```csv\n{TABLE}```",
     "zip": zipped({"export/memories.csv": TABLE, "export/users.json": "[]"}),
 }
 
@@ -52,7 +54,7 @@ def test_an_ambiguous_date_is_named_until_the_order_is_given():
     assert [read(table, date_order=order)[1].observed_at.month for order in ("dmy", "mdy")] == [2, 1]
 
 
-@pytest.mark.parametrize("date", ["45321", "March 5", "31/02/2026", "5 Jan 2026 10:00 CST", "soon"])
+@pytest.mark.parametrize("date", ["1 2 3", "March 5", "31/02/2026", "5 Jan 2026 10:00 CST", "soon"])
 def test_a_date_that_is_not_whole_refuses_its_row(date):
     assert read(f"subject,content,date\nada,Likes tea,{date}\n")[0].startswith("observed_at: Write a whole")
 
@@ -69,6 +71,7 @@ def test_a_null_is_no_key_and_a_stray_comma_is_not_misread():
         MEM0,
         {"results": MEM0},
         {"records": MEM0},
+        f"```json\n{json.dumps(MEM0, indent=2)}\n```",
         {"count": 2, "memories": MEM0},
         "\n".join(map(json.dumps, MEM0)),
     ],

@@ -15,6 +15,7 @@ from apps.importing.files import TextFile
 from apps.importing.formats.json_stream import members
 from apps.importing.formats.pasted import statements
 from apps.importing.rows import Format, Row, at_line, unreadable
+from apps.records.models import Status
 
 _LISTS = ("", "results", "records", "memories", "items")
 _CLAUDE = ("conversations_memory", "project_memories")
@@ -30,12 +31,12 @@ def json_format(file: TextFile) -> Format:
     for name, position, value in members(file):
         if position == 1 and name in _LISTS and isinstance(value, dict):
             first = first or value
-        elif name in ("format", "subject", *_CLAUDE):
+        elif name in ("format", "subject", "settings", *_CLAUDE):
             top[name] = value
     if str(top.get("format")).startswith(EXPORT_FORMAT.partition("/")[0]):
         if top["format"] != EXPORT_FORMAT:
             raise unreadable(_("This export is from a later version. Upgrade this server first."))
-        return Format("export", _("Memory Console export"), partial(_exported, file, top.get("subject")))
+        return Format("export", _("Memory Console export"), partial(_exported, file, top))
     if any(name in top or name in first for name in _CLAUDE):
         return Format("claude", _("Claude's memories"), partial(_claude, file), names_subjects=False)
     if (
@@ -73,12 +74,24 @@ def _listed(file: TextFile) -> Iterator[Row]:
             yield _record(_at_item(position), {"content": value} if isinstance(value, str) else value)
 
 
-def _exported(file: TextFile, subject: object) -> Iterator[Row]:
+def _exported(file: TextFile, top: dict[str, Any]) -> Iterator[Row]:
     for name, position, value in members(file):
         if position and name == "memories":
             if isinstance(value, dict):
-                value = {key: value[key] for key in value if key not in _BOOKKEEPING} | {"subject": subject}
+                value = {key: value[key] for key in value if key not in _BOOKKEEPING}
+                value["subject"] = top.get("subject")
+                if value.get("status") == Status.ACTIVE and _switched_off(top.get("settings"), value):
+                    value["status"] = Status.PAUSED
             yield _record(_at_item(position), value)
+
+
+def _switched_off(settings: object, memory: dict[str, Any]) -> bool:
+    """The subject's switches do not travel, and what they kept out of use must not come into use here."""
+    if not isinstance(settings, dict):
+        return False
+    topics = settings.get("paused_categories")
+    topic_off = isinstance(topics, list) and memory.get("category") in topics
+    return topic_off or settings.get("memory_enabled") is False
 
 
 def _claude(file: TextFile) -> Iterator[Row]:

@@ -16,7 +16,7 @@ _RULE = re.compile(r"[-*_= ]{3,}")
 _HEADING = re.compile(
     r"#{1,6}\s.*|([*_]{1,3})[^*_]*[^*_.!?]\1|.*[:：][*_]*|(?:saved )?memor(?:y|ies)", re.IGNORECASE
 )
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])([^*]{1,300}?)(?<=\S)\1(?![\w*])")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])((?:(?!__)[^*]){1,300}?)(?<=\S)\1(?![\w*])")
 _DATED = re.compile(
     r"""(?: \[ (?P<bracketed> [^\]]{0,20}\d{4}[^\]]{0,30} | \d\d?[./-]\d\d?[./-]\d\d ) \]
           | \[ (?:date\ )? (?:unknown|undated|no\ date|n/a|not\ available|unavailable) (?:\ date)? \]
@@ -90,4 +90,4 @@ def _without_bullet(line: str) -> str:
 
 
 def _plain(line: str) -> str:
-    return _EMPHASIS.sub(r"\2", _without_bullet(line))
+    return _EMPHASIS.sub(r"\2", _without_bullet(line)).replace("\xa0", " ")

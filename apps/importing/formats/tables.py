@@ -16,9 +16,10 @@ from apps.importing.files import TextFile
 from apps.importing.formats.pasted import BULLET
 from apps.importing.rows import Format, Row, at_line, unreadable
 
+MAX_COLUMNS = 200
 _DELIMITERS = ",;\t|"
 _LINES_SEARCHED = 30
-_RULE = re.compile(r":?-{3,}:?")  # under the header of a Markdown table
+_RULE = re.compile(r":?-{3,}:?|`{3,}")  # Markdown: the line under a header, or the end of a code block
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ def table_format(file: TextFile, head: str) -> Format | None:
     best = max(candidates, key=_fields_covered)
     covered = _fields_covered(best)
     if covered > 1 or (covered and (tabular or [name.lower() for name in best.names] == ["content"])):
-        _require_distinct(best)
+        _check(best)
         return Format("csv", _("Table"), partial(_rows, file, best))
     if tabular or any(len(fields_named(each.names)) > 1 for each in candidates[: len(delimiters)]):
         raise unreadable(
@@ -52,7 +53,9 @@ def table_format(file: TextFile, head: str) -> Format | None:
 
 def _cells(line: str, delimiter: str) -> list[str]:
     with suppress(csv.Error):
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+        # Spreadsheets pad a row with empty cells, as far as any cell was ever formatted.
+        reader = csv.reader([line.rstrip(delimiter)], delimiter=delimiter, skipinitialspace=True)
+        return [cell.strip() for cell in next(reader)]
     return []
 
 
@@ -72,7 +75,9 @@ def _looks_tabular(lines: list[str]) -> bool:
     return False
 
 
-def _require_distinct(header: _Header) -> None:
+def _check(header: _Header) -> None:
+    if len(header.names) > MAX_COLUMNS:
+        raise unreadable(_("The table has more than %(limit)d columns.") % {"limit": MAX_COLUMNS})
     counts = Counter(name.lower() for name in header.names)
     for name in fields_named(header.names).values():
         if counts[name.lower()] > 1:
@@ -95,7 +100,9 @@ def _rows(file: TextFile, header: _Header) -> Iterator[Row]:
         for number, padded in enumerate(reader):
             place, start = at_line(start), header.line + reader.line_num + 1
             cells = [cell.strip() for cell in padded]
-            if cells == header.names or all(not cell or _RULE.fullmatch(cell) for cell in cells):
+            if cells[: len(names)] == header.names or all(
+                not cell or _RULE.fullmatch(cell) for cell in cells
+            ):
                 continue
             if number and len(cells) < shortest == len(names) and not last_line.endswith("\n"):
                 raise unreadable(_("The file ends in the middle of a row (%(place)s).") % {"place": place})
