@@ -1,4 +1,4 @@
-"""Turns a presented secret into an actor. Every request asks the database, so revoking takes effect at once."""
+"""Turns a presented secret into an actor. Each request asks the database, so revoking acts at once."""
 
 import hashlib
 import secrets

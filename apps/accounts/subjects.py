@@ -27,14 +27,14 @@ def keyed_digest(tenant: Tenant, *parts: str | bytes) -> bytes:
 
 @contextmanager
 def reading_subject(actor: Actor, who: Who) -> Iterator[Subject | None]:
-    """A transaction that sees only this subject's rows. Gives None for a subject that has never been written."""
+    """A transaction that sees only this subject's rows. Gives None for an unknown subject."""
     with tenant_scope(actor.tenant_id):
         yield _find(actor, who, lock=False)
 
 
 @contextmanager
 def changing_subject(actor: Actor, who: Who, *, create: bool = False) -> Iterator[Subject]:
-    """The same, holding the subject's lock: changes to one subject take turns. Take it before any other lock."""
+    """The same, holding the subject's lock: changes to a subject take turns. Take it before any other."""
     with tenant_scope(actor.tenant_id):
         subject = _find(actor, who, lock=True)
         # A loop, because an erasure can remove the row that we were waiting for.

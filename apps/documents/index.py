@@ -64,7 +64,7 @@ def objections_to(
         FROM documents_document AS own
         JOIN documents_dispute AS dispute ON dispute.earlier_id = own.id OR dispute.later_id = own.id
         JOIN documents_document AS rival
-          ON rival.id = CASE WHEN dispute.earlier_id = own.id THEN dispute.later_id ELSE dispute.earlier_id END
+          ON rival.id = CASE WHEN earlier_id = own.id THEN later_id ELSE earlier_id END
         WHERE own.id = ANY(%(ids)s) AND (dispute.settled = '' OR dispute.winner_id = rival.id)
           AND rival.effective_at <= %(then)s AND coalesce(rival.valid_until, 'infinity') > %(then)s
           AND (rival.groups = '{}' OR rival.groups && %(groups)s::text[])

@@ -19,7 +19,7 @@ class Wishes:
         self.buried = buried(subject, [bytes(draft.gist) for draft in drafts])
 
     def objection(self, draft: Memory, topics: Collection[str], standing: int) -> str | None:
-        """The reason code, if the draft goes against a wish. `topics` are what it was declared or found to be."""
+        """The reason code, if the draft goes against a wish. `topics` were declared or found."""
         if not self._subject.memory_enabled:
             return "memory_off"
         if any(topic in topics for topic in self._subject.paused_categories):

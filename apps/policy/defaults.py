@@ -38,9 +38,7 @@ DEFAULT_CATEGORIES = (
         Action.REVIEW,
         365,
         _("To take account of legal matters that you raised."),
-        _(
-            "Approve the person's own account. Reject accusations, and anything that would stand in for a signature."
-        ),
+        _("Approve the person's own account. Reject accusations, and whatever stands in for a signature."),
     ),
     Default(
         "financial",
@@ -72,9 +70,7 @@ DEFAULT_CATEGORIES = (
         Action.REVIEW_TWO,
         90,
         _("To remember who may act for you."),
-        _(
-            "An assistant may act on this. Approve only if the source could grant it, and the grant is narrow."
-        ),
+        _("An assistant may act on this. Approve only a narrow grant that the source could make."),
     ),
     Default(
         "special",

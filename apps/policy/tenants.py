@@ -28,4 +28,6 @@ def create_tenant(name: str, *, personal: bool = False, demo: bool = False) -> T
 
 
 def add_default_policy(tenant: Tenant) -> None:
-    Category.objects.bulk_create(Category(tenant=tenant, **default._asdict()) for default in DEFAULT_CATEGORIES)
+    Category.objects.bulk_create(
+        Category(tenant=tenant, **default._asdict()) for default in DEFAULT_CATEGORIES
+    )

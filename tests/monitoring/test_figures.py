@@ -47,16 +47,22 @@ def test_every_figure_follows_real_traffic_before_and_after_a_rollup(app, outsid
 
     live = board(app.tenant)
     expected = {
-        "recalls": 4, "stale_rate": 25, "hit_rate": 50, "abstention_rate": 50, "use_rate": 50,
-
-            "accept_rate": 50,
-            "hold_rate": 25,
-            "reject_rate": 25,
-            "corrections": 1,
-            "deletions": 1,
-            "denied": 1
-        ,
-        "uncited_claims": 1.5, "cache_hit_rate": 50, "cost": 4, "latency": 800, "citations": None,
+        "recalls": 4,
+        "stale_rate": 25,
+        "hit_rate": 50,
+        "abstention_rate": 50,
+        "use_rate": 50,
+        "accept_rate": 50,
+        "hold_rate": 25,
+        "reject_rate": 25,
+        "corrections": 1,
+        "deletions": 1,
+        "denied": 1,
+        "uncited_claims": 1.5,
+        "cache_hit_rate": 50,
+        "cost": 4,
+        "latency": 800,
+        "citations": None,
     }
     assert {name: live.figures[name] for name in expected} == expected
     assert 0 < live.figures["memory_tokens"] < (first["tokens"] + second["tokens"]) / 4

@@ -98,8 +98,9 @@ def test_an_index_kept_up_step_by_step_equals_one_read_afresh(app):
 def test_all_of_a_subjects_rows_come_back_from_among_many_of_others(app, superuser):
     app.save("Likes tea very much", subject="bob")
     superuser.execute(
-        """CREATE TEMPORARY TABLE copies AS SELECT memory.* FROM records_memory AS memory, generate_series(1, 20000);
-           UPDATE copies SET id = gen_random_uuid(); INSERT INTO records_memory SELECT * FROM copies; DROP TABLE copies"""
+        """CREATE TEMP TABLE copies AS SELECT m.* FROM records_memory AS m, generate_series(1, 20000);
+           UPDATE copies SET id = gen_random_uuid(); INSERT INTO records_memory SELECT * FROM copies;
+           DROP TABLE copies"""
     )
     kinds = [
         "green",

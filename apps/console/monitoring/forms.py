@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django import forms
@@ -7,11 +7,13 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import ApiKey
-from apps.core.charts import Label
 from apps.gate.proposals import MAX_CONTENT
 from apps.monitoring.golden import inputs
 from apps.monitoring.models import Containment, RootCause
 from apps.records.models import SourceKind
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 By = Containment.By
 
@@ -24,17 +26,19 @@ _CAUSES = {
 }
 
 
-def _line(label: Label, most: int, help_text: Label = "", *, required: bool = True) -> forms.CharField:
+def _line(
+    label: "StrOrPromise", most: int, help_text: "StrOrPromise" = "", *, required: bool = True
+) -> forms.CharField:
     widget = forms.TextInput({"autocomplete": "off"})
     return forms.CharField(
         label=label, max_length=most, help_text=help_text, required=required, widget=widget
-    )  # type: ignore[arg-type]
+    )
 
 
-def _moment(label: Label) -> forms.DateTimeField:
+def _moment(label: "StrOrPromise") -> forms.DateTimeField:
     return forms.DateTimeField(
         label=label, required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
-    )  # type: ignore[arg-type]
+    )
 
 
 def filled_in(form: forms.Form) -> dict[str, Any]:

@@ -55,7 +55,8 @@ def show_case(request: StaffRequest, case_id: UUID) -> HttpResponse:
     case = cases.get_case(request.actor, case_id)
     may_read = not case.subject_id or bool(readable_subjects(request.actor, [case.subject_id]))
     memories = case.memories or _real_memories(case, may_read=may_read)
-    placings = [Placing(*each) for each in case.placings] or [None] * len(memories)
+    placings: list[Placing | None] = [Placing(*each) for each in case.placings]
+    placings = placings or [None] * len(memories)
     context = {"case": case, "may_read": may_read, "rows": list(zip(memories, placings, strict=True))}
     return page(request, "console/monitoring/golden_case.html", context)
 

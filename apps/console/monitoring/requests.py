@@ -55,7 +55,8 @@ def list_requests(request: StaffRequest) -> HttpResponse:
         "form": form,
         "requests": listing.requests,
         "before": listing.before,
-        "next_url": listing.before and "?" + urlencode({"only": only, "before": listing.before.isoformat()}),
+        "next_url": listing.before
+        and "?" + urlencode({"only": only or "", "before": listing.before.isoformat()}),
         "tabs": [
             {"label": label, "url": f"?only={name}", "current": name == only} for name, label in TABS.items()
         ],

@@ -11,6 +11,7 @@ from apps.console.pages import StaffRequest, page, staff_page
 from apps.console.review.forms import FilterForm, RejectForm, versions_in
 from apps.console.review.shared import categories_of, filters_of, go_to, go_to_next, query_of, summary_of
 from apps.core.errors import Invalid
+from apps.core.forms import form_status
 from apps.core.inputs import checked
 from apps.gate.decisions import MAX_BULK, Reason, reject_all
 from apps.review.leases import release_leases
@@ -77,7 +78,7 @@ def bulk_reject(request: StaffRequest) -> HttpResponse:
         "gone": len(versions) - len(cases),
         "query": query_of(request),
     }
-    return page(request, "console/review/bulk_reject.html", context, status=422 if form.errors else 200)
+    return page(request, "console/review/bulk_reject.html", context, status=form_status(form))
 
 
 def _report(request: StaffRequest, rejected: int, refusals: list[str]) -> None:

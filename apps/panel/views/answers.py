@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 
 from apps.accounts.subjects import not_found
 from apps.core.errors import Stale
+from apps.core.forms import form_status
 from apps.gate.proposals import Outcome
 from apps.gate.upkeep import confirm_memory, resolve_conflict
 from apps.panel import waiting
@@ -112,9 +113,7 @@ def appeal(request: VisitRequest, memory_id: UUID) -> HttpResponse:
     rejection = next((each for each in open_to_appeal if each.memory.id == memory_id), None)
     if rejection is None:
         raise not_found()
-    return page(
-        request, "panel/appeal.html", {"form": form, "rejection": rejection}, 422 if form.errors else 200
-    )
+    return page(request, "panel/appeal.html", {"form": form, "rejection": rejection}, form_status(form))
 
 
 def _accept(request: VisitRequest, ids: list[UUID]) -> None:

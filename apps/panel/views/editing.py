@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from apps.core.forms import form_status
 from apps.core.inputs import checked
 from apps.gate.edits import Edit, edit_memory, editable, restore_version
 from apps.gate.proposals import Answer, Outcome, Proposal
@@ -42,7 +43,7 @@ def add(request: VisitRequest) -> HttpResponse:
             return _report(request, answer)
         form.add_error(None, what_happened(answer))
     context = {"form": form, "back": list_url(request)}
-    return page(request, "panel/add.html", context, 422 if form.errors else 200)
+    return page(request, "panel/add.html", context, form_status(form))
 
 
 @panel_page("GET", "POST")
@@ -69,7 +70,7 @@ def edit(request: VisitRequest, memory_id: UUID) -> HttpResponse:
         "versions": [(version, where_it_applies(version.scope)) for version in history],
         "back": back,
     }
-    return page(request, "panel/edit.html", context, 422 if form.errors else 200)
+    return page(request, "panel/edit.html", context, form_status(form))
 
 
 @panel_page("POST")
