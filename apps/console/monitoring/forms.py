@@ -81,7 +81,7 @@ class NoteForm(forms.Form):
         help_text=_("A note is deleted along with the memory or subject that it is about."),
     )
 
-    def __init__(self, data: Any, topics: Sequence[tuple[UUID | None, UUID | None, Label]]) -> None:
+    def __init__(self, data: Any, topics: Sequence[tuple[UUID | None, UUID | None, "StrOrPromise"]]) -> None:
         """Each topic is a subject's id, a memory's id and a label."""
         super().__init__(data)
         self.topics = {
