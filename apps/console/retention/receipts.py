@@ -2,15 +2,14 @@
 
 from uuid import UUID
 
-import orjson
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.actors import Can
 from apps.console.pages import StaffRequest, page, staff_page
+from apps.core.downloads import json_download
 from apps.retention.models import Receipt
 from apps.retention.receipts import find_receipts, read_receipt, receipt_document
 
@@ -70,14 +69,6 @@ def named_counts(counts: dict[str, int]) -> list[tuple[str, int]]:
         key=lambda store: (store != "memories", store),
     )
     return [(store.replace("_", " ").capitalize(), counts[store]) for store in shown]
-
-
-def json_download(document: object, name: str) -> HttpResponse:
-    return HttpResponse(
-        orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_UTC_Z),
-        content_type="application/json",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
 
 
 def _reference(request: StaffRequest) -> str:

@@ -17,7 +17,8 @@ from apps.accounts.actors import Can
 from apps.accounts.staff_looks import LOOK_LIFETIME, continue_look, look_at
 from apps.accounts.subjects import not_found
 from apps.console.pages import StaffRequest, address, page, staff_page
-from apps.console.retention.receipts import json_download, named_counts, receipt_page
+from apps.console.retention.receipts import named_counts, receipt_page
+from apps.core.downloads import json_download
 from apps.core.errors import NotFound
 from apps.core.forms import form_status, posted, problems_shown_on
 from apps.core.scope import tenant_scope

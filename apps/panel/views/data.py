@@ -1,15 +1,14 @@
 """Downloading everything, and deleting everything."""
 
-import orjson
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.dateparse import parse_datetime
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from apps.accounts.subject_tokens import VISIT_LIFETIME
+from apps.core.downloads import attached, json_download
 from apps.core.inputs import checked
 from apps.gate.switches import Switches, change_switches
 from apps.panel.pages import VisitRequest, closed, page, panel_page, visit_scope
@@ -29,11 +28,13 @@ def data(request: VisitRequest) -> HttpResponse:
 def download(request: VisitRequest) -> HttpResponse:
     export = export_subject(request.actor, None)
     if request.POST.get("format") == "json":
-        return _json_file(export, "my-memories")
+        return json_download(export, _dated("my-memories", "json"))
     with visit_scope(request):
         topics = load_topics()
     context = {"tenant": request.actor.tenant, **readable(export, topics)}
-    return _attached(HttpResponse(render_to_string("panel/download.html", context)), "my-memories", "html")
+    return attached(
+        HttpResponse(render_to_string("panel/download.html", context)), _dated("my-memories", "html")
+    )
 
 
 @panel_page("POST", scoped=False)
@@ -64,18 +65,11 @@ def erased(request: HttpRequest) -> HttpResponse:
     if context is None:
         return closed(request, "ended", 403)
     if "download" in request.GET:
-        return _json_file(context["receipt"], "deletion-receipt")
+        return json_download(context["receipt"], _dated("deletion-receipt", "json"))
     return render(
         request, "panel/erased.html", context | {"at": parse_datetime(context["receipt"]["completed_at"])}
     )
 
 
-def _json_file(document: object, name: str) -> HttpResponse:
-    content = orjson.dumps(document, option=orjson.OPT_INDENT_2)
-    return _attached(HttpResponse(content, content_type="application/json"), name, "json")
-
-
-def _attached(response: HttpResponse, name: str, extension: str) -> HttpResponse:
-    filename = f"{name}-{timezone.localdate()}.{extension}"
-    response["Content-Disposition"] = str(content_disposition_header(True, filename))
-    return response
+def _dated(name: str, extension: str) -> str:
+    return f"{name}-{timezone.localdate()}.{extension}"
