@@ -13,7 +13,7 @@ from apps.records.lifetimes import apply_lifetimes
 from apps.records.models import EndReason, Memory, Status
 from apps.retention.models import PolicyChange
 from apps.retention.sweep.steps import end_memories
-from apps.review.cases import risk_of
+from apps.review.cases import lapsed_appeals, risk_of
 from apps.review.models import Case, CaseStatus
 
 SUBJECTS_AT_A_TIME = 100
@@ -57,9 +57,10 @@ def held_under(category: Category) -> QuerySet[Memory]:
 
 
 def in_grace_under(category: Category) -> QuerySet[Memory]:
-    """A rejected write is left out: it is purged when its appeal window closes."""
+    """A rejected write is left out: it is purged when its appeal window closes or its appeal lapses."""
     revoked = Memory.objects.filter(tenant=category.tenant_id, category=category.slug, purge_at__isnull=False)
-    return revoked.exclude(end_reason=EndReason.REJECTED)
+    appealed = lapsed_appeals().filter(tenant=category.tenant_id).values("memory")
+    return revoked.exclude(end_reason=EndReason.REJECTED).exclude(id__in=appealed)
 
 
 def _end_pass(change: PolicyChange) -> None:

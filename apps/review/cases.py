@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.accounts.actors import Actor
@@ -60,6 +61,11 @@ def close_cases(actor: Actor, memory_ids: Collection[UUID], status: CaseStatus) 
             [events.event(actor, f"case.{status}", subject_id, case_id) for case_id, subject_id in closed]
         )
     return len(closed)
+
+
+def lapsed_appeals() -> QuerySet[Case]:
+    """Nobody decided them, so the rejection stands and its text gets no grace period."""
+    return Case.objects.filter(appealed=True, status=CaseStatus.LAPSED)
 
 
 def wake_dormant_writes(subject: Subject) -> None:

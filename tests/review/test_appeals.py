@@ -77,6 +77,17 @@ def test_an_appeal_on_the_last_day_has_its_full_time(app, other_desk, rejected):
         assert app.recalled("asthma") == [ASTHMA]
 
 
+def test_an_appeal_that_lapses_takes_its_text_along_without_a_grace_period(app, rejected, superuser):
+    appeal(app, rejected, statement="It matters on flights")
+    with later(days=13):
+        sweep()
+    assert tables_holding(superuser, "inhaler")
+    assert tables_holding(superuser, "on flights")
+    with later(days=14, minutes=1):
+        sweep()
+    assert tables_holding(superuser, "inhaler") == tables_holding(superuser, "on flights") == set()
+
+
 def test_a_secret_in_the_statement_is_stored_nowhere(app, rejected, superuser):
     assert appeal(app, rejected, statement="My password is zebra-Quartz9").status_code == 200
     assert tables_holding(superuser, "zebra-Quartz9") == set()

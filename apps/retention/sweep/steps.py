@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Model
+from django.db.models import F, Model
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.actors import Actor
@@ -25,7 +25,7 @@ from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Memory, Turn
 from apps.records.turns import expire_turns
 from apps.retention.models import SweepRun
-from apps.review.cases import close_cases
+from apps.review.cases import close_cases, lapsed_appeals
 from apps.review.models import CaseStatus
 
 if TYPE_CHECKING:
@@ -56,8 +56,12 @@ class Step:
 
 def end_memories(actor: Actor, memory_ids: list[UUID], reason: EndReason, closed_as: CaseStatus) -> int:
     statement = "SELECT memory_id FROM review_case WHERE memory_id = ANY(%s) AND status = 'open'"
-    close_cases(actor, [memory_id for (memory_id,) in sql.rows(statement, [memory_ids])], closed_as)
-    return len(revoke_memories(actor, memory_ids, reason))
+    in_review = [memory_id for (memory_id,) in sql.rows(statement, [memory_ids])]
+    close_cases(actor, in_review, closed_as)
+    revoked = revoke_memories(actor, memory_ids, reason)
+    appealed = lapsed_appeals().filter(memory__in=in_review).values("memory")
+    Memory.objects.filter(id__in=appealed).update(purge_at=F("ended_at"))
+    return len(revoked)
 
 
 def _lapse(actor: Actor, memory_ids: list[UUID]) -> int:
