@@ -1,10 +1,12 @@
 """Arranges an export for the download that a person reads."""
 
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from apps.core.inputs import labelled_values
@@ -21,16 +23,38 @@ def readable(export: dict[str, Any], topics: dict[str, Topic]) -> dict[str, Any]
     }
     remembered: dict[str, list[dict[str, Any]]] = {slug: [] for slug in topics}
     others: dict[str, list[dict[str, Any]]] = {status: [] for status in headings}
+    now, zone = timezone.now(), timezone.get_current_timezone()
+    # Translating and formatting cost more than all the rest, and most memories share their wording.
+    day = cache(lambda date: date_format(date, "j M Y"))
+    origins: dict[tuple[object, ...], tuple[str, str, str]] = {}
+    forgotten_by, not_used = _("Forgotten by %(date)s"), _("Not being used")
     for fields in export["memories"]:
         memory = Memory(**fields)
+        alike = (
+            memory.layer,
+            memory.source_kind,
+            memory.confirmed,
+            memory.scope,
+            wording.is_from_panel(memory),
+        )
+        if alike not in origins:
+            origins[alike] = (
+                wording.who_said(memory),
+                wording.where_from(memory),
+                wording.where_it_applies(memory.scope),
+            )
+        who, *where = origins[alike]
+        status = memory.status if memory.expires_at > now else Status.REVOKED
+        facts = [who, day(memory.observed_at.astimezone(zone).date()), *where]
+        if status in LIVE:
+            facts.append(forgotten_by % {"date": day(memory.expires_at.astimezone(zone).date())})
+        if memory.status == Status.PAUSED:
+            facts.append(not_used)
         entry = {
-            "memory": memory,
-            "who_said": wording.who_said(memory),
-            "where_from": wording.where_from(memory),
-            "where_it_applies": wording.where_it_applies(memory.scope),
+            "content": memory.content,
+            "facts": " · ".join(facts),
             "notes": list(labelled_values(memory.metadata)),
         }
-        status = memory.status if memory.expires_at > timezone.now() else Status.REVOKED
         (remembered[memory.category] if status in LIVE else others[status]).append(entry)
     turns = sorted(export["turns"], key=itemgetter("conversation", "observed_at"))
     conversations = [list(group) for _name, group in groupby(turns, itemgetter("conversation"))]

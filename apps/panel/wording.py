@@ -27,8 +27,12 @@ def who_said(memory: Memory) -> str:
     )
 
 
+def is_from_panel(memory: Memory) -> bool:
+    return (memory.source_kind, memory.source_id) == (SourceKind.USER, PANEL_SOURCE)
+
+
 def where_from(memory: Memory) -> str:
-    if (memory.source_kind, memory.source_id) == (SourceKind.USER, PANEL_SOURCE):
+    if is_from_panel(memory):
         return _("You wrote it on these pages")
     places: dict[str, str] = {
         SourceKind.APP: _("The app’s own records"),
