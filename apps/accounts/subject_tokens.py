@@ -78,6 +78,15 @@ def start_visit(link_secret: str) -> UUID | None:
     return link.id
 
 
+def app_behind(link_secret: str) -> str:
+    """The address of the app that a panel link came from, whether or not the link still works."""
+    with system_scope():
+        links = SubjectToken.objects.filter(
+            purpose=SubjectToken.Purpose.PANEL, digest=secret_digest(link_secret)
+        )
+        return links.values_list("tenant__app_url", flat=True).first() or ""
+
+
 def visitor(visit_id: UUID) -> Actor | None:
     with system_scope():
         link = _panel_links().filter(id=visit_id).first()

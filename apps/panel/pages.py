@@ -25,6 +25,7 @@ from apps.accounts.subject_tokens import visitor
 from apps.accounts.subjects import not_found, reading_subject
 from apps.core.errors import Invalid, NotFound, Problem, TooLarge
 from apps.core.scope import subject_scope
+from apps.panel.sessions import last_app
 from apps.panel.waiting import count_questions
 
 MAX_SELECTED = 100
@@ -93,9 +94,10 @@ def page(
         return render(request, template, layout | (context or {}), status=status)
 
 
-def closed(request: HttpRequest, why: str, status: int = 200) -> HttpResponse:
-    """A page that shows nobody's data."""
-    return render(request, "panel/closed.html", {"why": why}, status=status)
+def closed(request: HttpRequest, why: str, status: int = 200, app_url: str | None = None) -> HttpResponse:
+    """A page that shows nobody's data. Without `app_url`, it leads to the app of the browser's last visit."""
+    context = {"why": why, "app_url": last_app(request) if app_url is None else app_url}
+    return render(request, "panel/closed.html", context, status=status)
 
 
 def leave_for(request: VisitRequest, url: str) -> HttpResponse:

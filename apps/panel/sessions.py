@@ -8,6 +8,7 @@ from apps.core.middleware import Handler
 
 COOKIE_NAME = "memory_console_visit"
 COOKIE_PATH = "/panel/"
+APP_COOKIE_NAME = "memory_console_app"
 
 
 def panel_session(get_response: Handler) -> Handler:
@@ -36,3 +37,19 @@ def panel_session(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+def remember_app(response: HttpResponseBase, app_url: str) -> None:
+    """Outlives the visit and its session, so that the page which says so can lead back to the app."""
+    response.set_signed_cookie(
+        APP_COOKIE_NAME,
+        app_url,
+        path=COOKIE_PATH,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+def last_app(request: HttpRequest) -> str:
+    return request.get_signed_cookie(APP_COOKIE_NAME, default="") or ""

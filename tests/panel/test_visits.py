@@ -35,6 +35,17 @@ def test_a_used_link_continues_in_its_own_browser_and_shows_nothing_in_another(a
     assert TEA not in elsewhere.text
 
 
+def test_a_used_link_and_an_ended_visit_lead_back_to_the_app(app, superuser):
+    superuser.execute("UPDATE accounts_tenant SET app_url = 'https://app.example/home'")
+    way_back = 'href="https://app.example/home"'
+    ada = Visitor(app)
+    assert way_back in Client().get(ada.link).text
+    assert "Back to the app" not in Client().get("/panel/enter/unknown/").text
+    with time_machine.travel(timezone.now() + timedelta(hours=3)):
+        ended = ada.get()
+    assert (ended.status_code, way_back in ended.text) == (403, True)
+
+
 @pytest.mark.parametrize(
     ("method", "headers"),
     [("head", {}), ("get", {"Sec-Purpose": "prefetch"}), ("get", {"X-Purpose": "preview"})],

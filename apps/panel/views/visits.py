@@ -10,6 +10,7 @@ from apps.accounts import subject_tokens
 from apps.accounts.authentication import secret_digest
 from apps.accounts.subjects import changing_subject
 from apps.panel.pages import closed, current_visitor
+from apps.panel.sessions import remember_app
 from apps.review.cases import wake_dormant_writes
 
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
@@ -28,7 +29,7 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
     visit_id = subject_tokens.start_visit(secret)
     actor = subject_tokens.visitor(visit_id) if visit_id else None
     if actor is None:
-        return closed(request, "link", 410)
+        return closed(request, "link", 410, subject_tokens.app_behind(secret))
     with changing_subject(actor, None) as subject:
         previous = subject_tokens.note_visit(subject)
         wake_dormant_writes(subject)
@@ -37,7 +38,9 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
         {"visit": str(visit_id), "link": link, "previous_visit": previous.isoformat() if previous else None}
     )
     request.session.set_expiry(subject_tokens.VISIT_LIFETIME)
-    return redirect("panel:memories")
+    response = redirect("panel:memories")
+    remember_app(response, actor.tenant.app_url)
+    return response
 
 
 @require_POST
