@@ -183,6 +183,12 @@ function tellZone() {
 }
 
 tellZone();
+// The sidebar's entries scroll on a short screen, and each page starts them at the top.
+const currentEntry = document.querySelector(".sidebar [aria-current=page]");
+if (currentEntry) {
+  const entries = currentEntry.closest("nav");
+  entries.scrollTop = currentEntry.getBoundingClientRect().bottom - entries.getBoundingClientRect().bottom + 48;
+}
 showShortcuts();
 focusErrors(document);
 addEventListener("pageshow", showSelection);

@@ -28,7 +28,7 @@ def test_an_admin_manages_documents_and_a_reviewer_settles_a_dispute(app, admin,
     reviewer.open(page, live_server, "disputes/")
     assert_accessible(page)
     page.get_by_role("button", name="Use policy").click()
-    expect(page.get_by_text("No disputes")).to_be_visible()
+    expect(page.get_by_text("No conflicts")).to_be_visible()
     assert app.recalled("refunds") == ["Refunds take 14 days."]
 
     admin.open(page, live_server, "documents/")

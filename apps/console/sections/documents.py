@@ -157,6 +157,6 @@ urlpatterns = [
     path("disputes/<uuid:dispute_id>/", decide_dispute, name="decide_dispute"),
 ]
 MENU = [
-    MenuEntry(Group.WORK, 25, _("Disputes"), "disputes", "question", Can.REVIEW, "dispute_count"),
+    MenuEntry(Group.WORK, 25, _("Document conflicts"), "disputes", "question", Can.REVIEW, "dispute_count"),
     MenuEntry(Group.BUILD, 60, _("Documents"), "documents", "document", Can.SET_POLICY),
 ]
