@@ -104,6 +104,11 @@ class Admission:
         )
         return Answer(Outcome.SAVED, memory, superseded=replaced, conflicts=conflicting)
 
+    def merge(self, memory: Memory, twin: Memory) -> Answer:
+        """A second live copy of a text would outlast a pause or a deletion of the first."""
+        self.changes.supersede(memory, twin)
+        return Answer(Outcome.DUPLICATE, twin, superseded=[memory.id])
+
     def hold(self, memory: Memory, action: str, reasons: list[str]) -> Answer:
         memory.status, memory.reasons = Status.PENDING, reasons
         memory.awaiting = Awaiting.SUBJECT if action == Action.ASK else Awaiting.REVIEW

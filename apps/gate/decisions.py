@@ -128,8 +128,8 @@ def _let_in(held: Held, reading: Reading) -> None:
         memory.requested_expiry = min(end, memory.requested_expiry or end)
     memory.approved = True
     admission.start_lifetime(memory)
-    if twin := next((each for each in admission.rivals.twins(memory) if each.is_live), None):
-        admission.changes.supersede(memory, twin)
+    if twin := admission.rivals.live_twin(memory):
+        admission.merge(memory, twin)
     else:
         admission.activate(memory, reading.contest)
 

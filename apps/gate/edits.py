@@ -17,9 +17,10 @@ from apps.gate.drafts import set_content, set_source, standing_of
 from apps.gate.proposals import Answer, Content, Outcome
 from apps.gate.screened import Screened, candidate, screen_candidates
 from apps.policy.models import Action
-from apps.policy.verdicts import Verdict
-from apps.records.access import get_memory, history_of
-from apps.records.models import LIVE, SEARCH_DATA, Memory, SourceKind, Status
+from apps.policy.screening import Candidate
+from apps.policy.verdicts import Policy, Verdict
+from apps.records.access import get_memory, history_of, require_reach
+from apps.records.models import LIVE, SEARCH_DATA, UNTRUSTED, Memory, SourceKind, Status
 from apps.review.cases import close_cases
 from apps.review.models import CaseStatus
 
@@ -40,17 +41,15 @@ class Edit(Input):
 def edit_memory(actor: Actor, who: Who, memory_id: UUID, edit: Edit) -> Answer:
     actor.require(Can.WRITE)
     with reading_subject(actor, who) as found:
-        wanted = _edited(editable(found, memory_id), edit)
+        memory = _within_reach(actor, found, memory_id)
     while True:
-        parts = _screened_parts(wanted)
-        (screened,) = screen_candidates(
-            [candidate(wanted.content, wanted.key, wanted.scope, "", wanted.metadata)]
-        )
+        candidates = _candidates(memory, _edited(memory, edit))
+        screened = screen_candidates(candidates)
         with changing_subject(actor, who) as subject:
-            memory = editable(subject, memory_id)
+            memory = _within_reach(actor, subject, memory_id)
             wanted = _edited(memory, edit)
             # Another edit may have changed, while we screened, a field that this one leaves alone.
-            if _screened_parts(wanted) == parts:
+            if _candidates(memory, wanted) == candidates:
                 return _apply(actor, subject, memory, wanted, screened)
 
 
@@ -71,6 +70,12 @@ def editable(subject: Subject | None, memory_id: UUID) -> Memory:
     return memory
 
 
+def _within_reach(actor: Actor, subject: Subject | None, memory_id: UUID) -> Memory:
+    if subject:
+        require_reach(actor, subject, [memory_id])
+    return editable(subject, memory_id)
+
+
 def _edited(memory: Memory, edit: Edit) -> Memory:
     wanted = copy(memory)
     wanted.content = edit.content or memory.content
@@ -81,43 +86,59 @@ def _edited(memory: Memory, edit: Edit) -> Memory:
     return wanted
 
 
-def _screened_parts(memory: Memory) -> tuple[object, ...]:
-    return memory.content, memory.scope, memory.metadata
+def _candidates(memory: Memory, wanted: Memory) -> list[Candidate]:
+    """The memory as it would be; and, if its words stay, the labels that are new on their own."""
+    if wanted.content != memory.content:
+        return [candidate(wanted.content, wanted.key, wanted.scope, "", wanted.metadata)]
+    before, after = (
+        candidate(each.content, each.key, each.scope, each.source_id, each.metadata)
+        for each in (memory, wanted)
+    )
+    known = set(before.labels)
+    return [after, Candidate("", "", tuple(label for label in after.labels if label not in known))]
 
 
-def _apply(actor: Actor, subject: Subject, memory: Memory, wanted: Memory, screened: Screened) -> Answer:
+def _apply(
+    actor: Actor, subject: Subject, memory: Memory, wanted: Memory, screened: list[Screened]
+) -> Answer:
     was_held = memory.status == Status.PENDING
-    if _screened_parts(wanted) == _screened_parts(memory):
+    changed = [name for name in Edit.model_fields if getattr(wanted, name) != getattr(memory, name)]
+    if not changed:
         return held_answer(memory) if was_held else Answer(Outcome.DUPLICATE, memory)
     vouches = Can.CONFIRM in actor.rights or actor.kind is ActorKind.STAFF
-    reworded = wanted.content != memory.content
-    if reworded:
+    # To move a fact is to claim it for another scope, on the mover's authority.
+    restated = "content" in changed or ("scope" in changed and not vouches)
+    if restated:
         wanted.observed_at, wanted.approved, wanted.reasons = timezone.now(), False, []
-        set_source(actor, wanted, *_SOURCES.get(actor.kind, (SourceKind.APP, "edit")), confirmed=vouches)
+        kind, source_id = _SOURCES.get(actor.kind, (SourceKind.APP, "edit"))
+        if was_held and not vouches and memory.source_kind in UNTRUSTED:
+            kind = SourceKind(memory.source_kind)
+        set_source(actor, wanted, kind, source_id, confirmed=vouches)
         wanted.confidence = 1 if vouches else memory.confidence
-    set_content(actor, subject, wanted, wanted.content, screened.vector)
+    set_content(actor, subject, wanted, wanted.content, screened[0].vector)
 
     admission = Admission(actor, subject, [wanted])
-    verdict = admission.judge(wanted, screened.findings, standing_of(actor, wanted))
-    if vouches and not reworded and not was_held and _already_cleared(memory, verdict):
+    verdict = admission.judge(wanted, screened[0].findings, standing_of(actor, wanted))
+    if not restated and not was_held and _already_cleared(admission.policy, memory, verdict, screened[1]):
         verdict = Verdict(Action.SAVE, memory.category, [])
     if verdict.action == Action.REFUSE:
         return admission.written(admission.refuse(verdict.category, verdict.reasons))
     changes = admission.changes
-    twin = next((twin for twin in admission.rivals.twins(wanted) if twin.is_live), None)
+    twin = admission.rivals.live_twin(wanted)
     contest = admission.rivals.contest(wanted)
     if contest.lost and not twin:
         return admission.written(admission.refuse(verdict.category, ["outdated"]))
     if was_held:
         close_cases(actor, [memory.id], CaseStatus.WITHDRAWN)
-    if twin and not was_held:
-        changes.supersede(memory, twin)
-        return admission.written(Answer(Outcome.DUPLICATE, twin, superseded=[memory.id]))
+    if twin:
+        if was_held:  # text that was never let in does not become history
+            wanted.metadata, wanted.source_id = twin.metadata, twin.source_id
+            changes.reworded(wanted)
+        return admission.written(admission.merge(wanted if was_held else memory, twin))
 
-    changed = [name for name in Edit.model_fields if getattr(wanted, name) != getattr(memory, name)]
     changes.note("memory.edited", memory.id, changed=changed)
     changes.settle_conflicts(memory)
-    if not was_held:  # text that was never let in does not become history
+    if not was_held:
         wanted.stays_paused = memory.status == Status.PAUSED
         previous = _copy_of(memory)
         changes.add(previous)
@@ -126,8 +147,10 @@ def _apply(actor: Actor, subject: Subject, memory: Memory, wanted: Memory, scree
     return admission.written(admission.admit(wanted, verdict, contest))
 
 
-def _already_cleared(memory: Memory, verdict: Verdict) -> bool:
-    """Moving approved words to another scope needs no second review, unless they grant access."""
+def _already_cleared(policy: Policy, memory: Memory, verdict: Verdict, new_labels: Screened) -> bool:
+    """Harmless new labels on approved words need no second review, unless the words grant access."""
+    if any(policy.action_for(finding) != Action.SAVE for finding in new_labels.findings):
+        return False
     return verdict.action in (Action.ASK, Action.REVIEW) and set(verdict.reasons) <= set(memory.reasons)
 
 

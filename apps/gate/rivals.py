@@ -72,13 +72,16 @@ class Rivals:
         return memory_id in self._known
 
     def twins(self, draft: Memory) -> list[Memory]:
-        """Other memories, in any status, with the same normalised text, key and scope."""
+        """Other memories, in any status, with the same normalised text, key and scope. Live ones first."""
         same = (draft.key, draft.scope, normalised(draft.content))
         return [
             other
-            for other in self._by_gist[bytes(draft.gist)]
+            for other in sorted(self._by_gist[bytes(draft.gist)], key=lambda each: not each.is_live)
             if other.id != draft.id and (other.key, other.scope, normalised(other.content)) == same
         ]
+
+    def live_twin(self, draft: Memory) -> Memory | None:
+        return next((twin for twin in self.twins(draft) if twin.is_live), None)
 
     def expired_key_holders(self) -> list[UUID]:
         """They would stand in the way of a new value until the next sweep."""

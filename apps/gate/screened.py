@@ -1,13 +1,19 @@
 """The slow half of the gate, which runs before any lock is taken: embedding and screening."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 from typing import Any
 
 from apps.core.embedding import Vectors, embed
+from apps.core.errors import TooLarge
 from apps.core.inputs import labelled_values
 from apps.gate.proposals import Proposal
 from apps.policy.screening import Candidate, Finding, screen
+
+MAX_CHARACTERS_IN_A_CALL = 2_500_000
+_PORTION = 200_000  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,16 +27,38 @@ def candidate(content: str, key: str, scope: str, source_id: str, metadata: dict
     return Candidate(content, key, tuple(filter(None, (scope, source_id, *labelled_values(metadata)))))
 
 
+def require_screenable(texts: Iterable[str]) -> None:
+    """Bounds the work of one call. Screening reads a ligature as its letters, of which there can be 18."""
+    lengths = (len(unicodedata.normalize("NFKC", text)) for text in texts)
+    if any(total > MAX_CHARACTERS_IN_A_CALL for total in accumulate(lengths)):
+        raise TooLarge(
+            f"One call may bring at most {MAX_CHARACTERS_IN_A_CALL:,} characters of text. Split it."
+        )
+
+
+def texts_of(proposals: Iterable[Proposal]) -> Iterator[str]:
+    return (text for proposal in proposals for text in _texts(_candidate_of(proposal)))
+
+
 def screen_candidates(candidates: Sequence[Candidate]) -> list[Screened]:
-    if not candidates:
-        return []
-    vectors = embed([each.content for each in candidates])
-    return [Screened(*pair) for pair in zip(vectors, screen(candidates, vectors), strict=True)]
+    """A large batch goes in portions, since each passage of a portion has its vector in memory."""
+    totals = accumulate(sum(map(len, _texts(each))) for each in candidates)
+    screened = []
+    for _, group in groupby(zip(totals, candidates, strict=True), lambda pair: pair[0] // _PORTION):
+        portion = [each for _, each in group]
+        vectors = embed([each.content for each in portion])
+        screened += [Screened(*pair) for pair in zip(vectors, screen(portion, vectors), strict=True)]
+    return screened
 
 
 def screen_proposals(proposals: Sequence[Proposal]) -> list[tuple[Proposal, Screened]]:
-    candidates = [
-        candidate(each.content, each.key or "", each.scope or "", each.source.id, each.metadata or {})
-        for each in proposals
-    ]
-    return list(zip(proposals, screen_candidates(candidates), strict=True))
+    return list(zip(proposals, screen_candidates(list(map(_candidate_of, proposals))), strict=True))
+
+
+def _candidate_of(proposal: Proposal) -> Candidate:
+    key, scope, metadata = proposal.key or "", proposal.scope or "", proposal.metadata or {}
+    return candidate(proposal.content, key, scope, proposal.source.id, metadata)
+
+
+def _texts(of: Candidate) -> tuple[str, ...]:
+    return of.content, of.key, *of.labels

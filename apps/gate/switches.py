@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from apps.accounts.actors import Actor, Can
+from apps.accounts.actors import Actor, ActorKind, Can
 from apps.accounts.models import Subject
 from apps.accounts.subjects import Who, changing_subject, reading_subject
 from apps.audit.events import record
@@ -45,7 +45,7 @@ def switches_of(subject: Subject | None) -> Switches:
 def read_switches(actor: Actor, who: Who) -> Switches:
     actor.require(Can.READ)
     with reading_subject(actor, who) as subject:
-        return switches_of(subject)
+        return _shown_to(actor, subject)
 
 
 def change_switches(actor: Actor, who: Who, change: Switches) -> Switches:
@@ -69,4 +69,12 @@ def change_switches(actor: Actor, who: Who, change: Switches) -> Switches:
             remove_derived(actor, resting_on([Ended.of(memory) for memory in switched_off]))
         if "max_lifetime_days" in changed:
             apply_lifetimes([subject.id])
-        return switches_of(subject)
+        return _shown_to(actor, subject)
+
+
+def _shown_to(actor: Actor, subject: Subject | None) -> Switches:
+    """What somebody never wants remembered is itself personal: it is not for a model, or a write-only key."""
+    switches = switches_of(subject)
+    if Can.READ not in actor.rights or actor.kind is ActorKind.SUBJECT_TOKEN:
+        switches.blocked_topics = []
+    return switches

@@ -20,7 +20,7 @@ from apps.records.models import Awaiting, Memory, Standing, Status
 
 
 def confirm_memory(actor: Actor, who: Who, memory_id: UUID) -> Answer:
-    """The subject said yes: a write that was waiting for them comes into use, and a live memory is renewed."""
+    """The subject said yes: a write that waited for them comes into use, and a live memory is renewed."""
     actor.require(Can.CONFIRM)
     with changing_subject(actor, who) as subject:
         memory = editable(subject, memory_id)
@@ -120,6 +120,8 @@ def _end_wait(admission: Admission, memory: Memory, contest: Contest) -> Answer:
     _renew(admission, memory)
     if verdict.action in (Action.REVIEW, Action.REVIEW_TWO) and not memory.approved:
         return admission.hold(memory, verdict.action, verdict.reasons)
+    if twin := admission.rivals.live_twin(memory):
+        return admission.merge(memory, twin)
     return admission.activate(memory, contest)
 
 

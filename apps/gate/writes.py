@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -17,7 +17,7 @@ from apps.core.scope import tenant_scope
 from apps.gate.admission import Admission, held_answer
 from apps.gate.drafts import draft_of, standing_of
 from apps.gate.proposals import Answer, Origin, Outcome, Proposal, invalid
-from apps.gate.screened import Screened, screen_proposals
+from apps.gate.screened import Screened, require_screenable, screen_proposals, texts_of
 from apps.policy.models import Action
 from apps.policy.verdicts import Verdict
 from apps.records.models import EndReason, Memory, Standing, Status
@@ -43,6 +43,8 @@ def propose_all(
     """Answers in order. Each subject's writes are one transaction, and act as if made one after another."""
     actor.require(Can.WRITE)
     started = time.perf_counter()
+    if origin is Origin.DIRECT:
+        require_screenable(texts_of(proposals))
     entries = screen_proposals(proposals)
     by_subject: dict[Who, list[int]] = defaultdict(list)
     for position, proposal in enumerate(proposals):
@@ -153,9 +155,8 @@ def _repeat(
     if renews:
         twin.seen_sources = [*twin.seen_sources, *draft.seen_sources][-SOURCES_REMEMBERED:]
         twin.observed_at = max(twin.observed_at, draft.observed_at)
+        twin.requested_expiry = _expiry_after_repeat(twin, draft, standing)
         twin.confirmed |= draft.confirmed
-        if draft.requested_expiry or standing >= Standing.STATED:
-            twin.requested_expiry = draft.requested_expiry
         admission.start_lifetime(twin)
     changes.note("memory.repeated", twin.id, renewed=renews)
     answer = Answer(Outcome.DUPLICATE, twin)
@@ -166,6 +167,15 @@ def _repeat(
                 changes.supersede(old, twin)
                 answer.superseded.append(old.id)
     return answer
+
+
+def _expiry_after_repeat(twin: Memory, draft: Memory, standing: Standing) -> datetime | None:
+    """A guess moves only a guess's expiry, and no repeat outlasts the one that reviewers agreed to."""
+    if standing < Standing.STATED and (twin.confirmed or not draft.requested_expiry):
+        return twin.requested_expiry
+    if twin.approved:
+        return min(filter(None, (twin.requested_expiry, draft.requested_expiry)), default=None)
+    return draft.requested_expiry
 
 
 def _replayed(ended: Memory, draft: Memory, replaces: Sequence[Memory], standing: Standing) -> str | None:

@@ -64,6 +64,9 @@ class Policy:
             action = Action.ASK
         return Verdict(action, category, reasons)
 
+    def action_for(self, finding: Finding) -> str:
+        return self._weigh(finding)[0]
+
     def expiry(
         self, category: str, subject: Subject, start: datetime, requested: datetime | None = None
     ) -> datetime:

@@ -35,9 +35,9 @@ class Filtered:
     codes: NDArray[np.int8]  # for each row, an index into REASONS
     eligible: Mask
 
-    def keep_only(self, wanted: Mask) -> None:
-        self.codes[self.eligible & ~wanted] = CODES["not_asked_for"]
-        self.eligible[~wanted] = False
+    def rule_out(self, rows: Mask, reason: str) -> None:
+        self.codes[self.eligible & rows] = CODES[reason]
+        self.eligible[rows] = False
 
     def counts(self) -> dict[str, int]:
         totals = np.bincount(self.codes, minlength=len(REASONS)).tolist()

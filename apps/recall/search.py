@@ -17,7 +17,7 @@ from apps.recall.questions import Findings, Question
 from apps.recall.ranking import rank
 from apps.recall.searched import Searched
 from apps.recall.weights import Weights
-from apps.records.access import packed_ids
+from apps.records.access import packed_ids, past_of_paused
 from apps.records.index_cache import index_of
 from apps.records.models import Layer
 from apps.records.search_index import MEMORIES, TURNS
@@ -58,7 +58,9 @@ def _own_layers(
             continue
         filtered = filter_rows(index, subject, question, now)
         if among is not None and table is MEMORIES:
-            filtered.keep_only(index.has_id(packed_ids(subject, among)))
+            filtered.rule_out(~index.has_id(packed_ids(subject, among)), "not_asked_for")
+        if question.as_of and table is MEMORIES:
+            filtered.rule_out(index.has_id(past_of_paused(subject)), "paused")
         ranking = rank(index, filtered.eligible, query, weights, question.limit)
         if not ranking.ids:
             items = {}

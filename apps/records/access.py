@@ -1,11 +1,12 @@
 """Finds a subject's memories without revealing whether others exist. Call inside the subject's scope."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from uuid import UUID
 
 from django.db.models import Aggregate, BinaryField, Q, QuerySet
 from django.utils import timezone
 
+from apps.accounts.actors import Actor, ActorKind
 from apps.accounts.models import Subject
 from apps.accounts.subjects import not_found
 from apps.core import sql
@@ -45,7 +46,23 @@ def get_memory(subject: Subject | None, memory_id: UUID) -> Memory:
     return get_memories(subject, [memory_id])[0]
 
 
-def earlier_versions(memory_ids: Collection[UUID]) -> list[Memory]:
+def require_reach(actor: Actor, subject: Subject, memory_ids: Collection[UUID]) -> None:
+    """A subject token may change what is in use, and held guesses. Whatever else the subject keeps, it cannot
+    see, and so must not be able to reword or delete."""
+    if actor.kind is ActorKind.SUBJECT_TOKEN:
+        guesses = memories_of(subject).filter(status=Status.PENDING, confirmed=False)
+        if (usable_memories_of(subject) | guesses).filter(id__in=memory_ids).count() != len(set(memory_ids)):
+            raise not_found()
+
+
+def past_of_paused(subject: Subject) -> bytes:
+    """The packed ids of what paused memories said before, which may be the very same words."""
+    paused = Q(status=Status.PAUSED) | Q(stays_paused=True)
+    versions = earlier_versions(Memory.objects.filter(paused, subject=subject).values_list("id", flat=True))
+    return b"".join(version.id.bytes for version in versions)
+
+
+def earlier_versions(memory_ids: Iterable[UUID]) -> list[Memory]:
     """Everything that these memories replaced, directly or not, the latest first. It may have expired."""
     return sql.select(
         Memory,

@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,7 +21,7 @@ from apps.core.inputs import Input, Moment, Name, checked
 from apps.core.inventory import Holding, OnErasure, holdings
 from apps.core.scope import tenant_scope
 from apps.records import index_cache
-from apps.records.access import earlier_versions, get_memories, memories_of
+from apps.records.access import earlier_versions, get_memories, memories_of, require_reach
 from apps.records.deletion import COUNTED_AS, MEMORY_COUNTS, remove_dependants, remove_memories
 from apps.records.models import LIVE, Memory, Standing, Status, Tombstone
 from apps.records.tombstones import bury
@@ -47,7 +48,8 @@ def delete_memories(
     with `never_again` out of everything but what the subject types in the panel."""
     actor.require(Can.DELETE)
     with changing_subject(actor, who) as subject:
-        memories = _with_revoked_twins(subject, get_memories(subject, memory_ids))
+        require_reach(actor, subject, memory_ids)
+        memories = _with_ended_twins(subject, get_memories(subject, memory_ids))
         doomed = [memory.id for memory in memories]
         versions = earlier_versions(doomed)
         close_cases(actor, doomed, CaseStatus.WITHDRAWN)
@@ -119,10 +121,11 @@ def count_holdings(subject: Subject) -> dict[str, int]:
     return counts
 
 
-def _with_revoked_twins(subject: Subject, memories: list[Memory]) -> list[Memory]:
+def _with_ended_twins(subject: Subject, memories: list[Memory]) -> list[Memory]:
     """An expired or rejected copy in its grace period would keep the very words that are being deleted."""
     gists = [memory.gist for memory in memories]
-    twins = Memory.objects.filter(subject=subject, gist__in=gists, status=Status.REVOKED, superseded_by=None)
+    ended = Q(status=Status.REVOKED) | Q(expires_at__lte=timezone.now())
+    twins = Memory.objects.filter(ended, subject=subject, gist__in=gists, superseded_by=None)
     return list({memory.id: memory for memory in (*memories, *twins)}.values())
 
 

@@ -12,7 +12,7 @@ from apps.api.mem0.filters import ALSO, ENTITIES, read_filter
 from apps.api.mem0.messages import Add, one_subject
 from apps.conversations.batches import Role, TurnBatch
 from apps.conversations.turns import store_turns
-from apps.core.errors import Invalid, Stale
+from apps.core.errors import Invalid, NotFound, Stale
 from apps.core.ids import new_id
 from apps.core.inputs import checked
 from apps.gate.edits import Edit, edit_memory
@@ -98,7 +98,7 @@ def _list_repeat(actor: Actor, subject: str | None, answer: Answer, metadata: di
         except Invalid:  # too large
             del also[0]
             continue
-        with suppress(Stale):
+        with suppress(NotFound, Stale):
             edit_memory(actor, subject, answer.memory.id, edit)
         return
 

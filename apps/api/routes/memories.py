@@ -10,6 +10,7 @@ from apps.api.http import ApiRequest, SubjectInQuery, answers, json_answer
 from apps.api.shapes import GateAnswer, MemoryShape, gate_answer, memory_shape
 from apps.core.errors import Invalid
 from apps.core.inputs import Input, Name, OutsideId, checked
+from apps.gate.disclosure import answer_for
 from apps.gate.edits import Edit, edit_memory
 from apps.gate.proposals import MAX_BATCH, Answer, Proposal, invalid
 from apps.gate.upkeep import confirm_memory, set_paused
@@ -47,7 +48,7 @@ class Changed(TypedDict):
 @router.post("/memories", response=answers(GateAnswer))
 def propose_a_memory(request: ApiRequest, body: Proposal) -> HttpResponse:
     """Sends one fact through the gate. `outcome` says what happened to it, and `message` says so in words."""
-    return json_answer(gate_answer(propose(request.auth, body)))
+    return json_answer(gate_answer(answer_for(request.auth, propose(request.auth, body), body)))
 
 
 @router.post("/memories/batch", response=answers(BatchAnswer))
@@ -55,8 +56,11 @@ def propose_a_batch(request: ApiRequest, body: Batch) -> HttpResponse:
     """The same as one call for each item, in order. A bad item gets the outcome `invalid`."""
     items = [_proposal_or_refusal(item) for item in body.items]
     decided = iter(propose_all(request.auth, [item for item in items if isinstance(item, Proposal)]))
-    results = [gate_answer(next(decided) if isinstance(item, Proposal) else item) for item in items]
-    return json_answer({"results": results})
+    results = [
+        answer_for(request.auth, next(decided), item) if isinstance(item, Proposal) else item
+        for item in items
+    ]
+    return json_answer({"results": list(map(gate_answer, results))})
 
 
 @router.get("/memories", response=answers(MemoryPage))
@@ -96,7 +100,8 @@ def correct_a_memory(
     request: ApiRequest, memory_id: UUID, body: Edit, subject: SubjectInQuery = None
 ) -> HttpResponse:
     """The new text passes the gate. If it is held, the old text stops being used at once."""
-    return json_answer(gate_answer(edit_memory(request.auth, subject, memory_id, body)))
+    answer = edit_memory(request.auth, subject, memory_id, body)
+    return json_answer(gate_answer(answer_for(request.auth, answer, body)))
 
 
 @router.delete("/memories/{memory_id}", response=answers(ReceiptDocument))
@@ -111,7 +116,8 @@ def delete_a_memory(
 @router.post("/memories/{memory_id}/confirm", response=answers(GateAnswer))
 def confirm_a_memory(request: ApiRequest, memory_id: UUID, subject: SubjectInQuery = None) -> HttpResponse:
     """Reports that the subject said yes. This ends `needs_confirmation`, or renews a live memory."""
-    return json_answer(gate_answer(confirm_memory(request.auth, subject, memory_id)))
+    answer = confirm_memory(request.auth, subject, memory_id)
+    return json_answer(gate_answer(answer_for(request.auth, answer)))
 
 
 @router.post("/memories/{memory_id}/pause", response=answers(Changed))

@@ -15,6 +15,7 @@ from apps.core.errors import Invalid
 from apps.core.inputs import Name
 from apps.gate.decisions import Approval, Reason, approve, reject
 from apps.gate.decisions_amending import Amendment
+from apps.gate.disclosure import memory_for
 from apps.review.appeals import Appeal, Remark, appeal
 from apps.review.escalation import escalate
 from apps.review.grounds import Ground
@@ -131,7 +132,8 @@ def appeal_a_rejection(
     request: ApiRequest, memory_id: UUID, body: Appeal, subject: SubjectInQuery = None
 ) -> HttpResponse:
     """Reports that the subject wants another reviewer to look. The memory is `pending` again."""
-    return json_answer(memory_shape(appeal(request.auth, subject, memory_id, body.statement).memory))
+    case = appeal(request.auth, subject, memory_id, body.statement)
+    return json_answer(memory_shape(memory_for(request.auth, case.memory)))
 
 
 def _case_shape(case: Case) -> CaseShape:
