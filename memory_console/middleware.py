@@ -1,17 +1,33 @@
-from collections.abc import Callable
-
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, get_resolver
 from django.utils import translation
+from django.utils.translation import gettext as _
 
+from apps.core.middleware import Handler
+from apps.panel.pages import current_visitor
 from memory_console.failures import error_answer, is_for_programs, outage_answer
+
+MAX_BODY_OF_A_STRANGER = 64 * 1024
+
+
+def small_bodies_for_strangers(get_response: Handler) -> Handler:
+    """The CSRF check parses a form before any view has asked who sent it."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        large = int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BODY_OF_A_STRANGER
+        if large and not (request.user.is_authenticated or current_visitor(request)):
+            refusal = _("This is too much to send without signing in. Sign in, and then send it again.")
+            return HttpResponse(refusal, status=413, content_type="text/plain; charset=utf-8")
+        return get_response(request)
+
+    return middleware
 
 
 class ApiShortcut:
     """Sends programs' requests straight to their view. They carry a bearer token, so they need none of the
     middleware below this one, which is for browsers."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+    def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:

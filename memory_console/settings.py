@@ -262,6 +262,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "memory_console.middleware.small_bodies_for_strangers",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
@@ -309,8 +310,10 @@ CONTENT_SECURITY_POLICY = {
 }
 
 # Cookies ignore the port, so Django's default names would clash with other projects on localhost.
-SESSION_COOKIE_NAME = "memory_console_session"
-CSRF_COOKIE_NAME = "memory_console_csrf"
+# The prefix keeps a neighbouring subdomain from setting them.
+_cookie_prefix = "__Host-" if _public.scheme == "https" else ""
+SESSION_COOKIE_NAME = f"{_cookie_prefix}memory_console_session"
+CSRF_COOKIE_NAME = f"{_cookie_prefix}memory_console_csrf"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 LANGUAGE_CODE = "en"

@@ -3,16 +3,15 @@
 import gc
 import os
 from collections.abc import Iterable
-from io import BytesIO
 from typing import Any
 
-from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 from apps.core.embedding import embedder
+from memory_console.bodies import UnmeasuredBody, skip_rest
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "memory_console.settings"
 _django = get_wsgi_application()
@@ -24,22 +23,16 @@ gc.freeze()
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     body = environ["wsgi.input"]
     if "HTTP_TRANSFER_ENCODING" in environ:
         # Django takes a body without a stated length for an empty one.
-        content = body.read(limit + 1)
-        if len(content) > limit:
-            refusal = JsonResponse({"code": "too_large", "detail": f"body: at most {limit} bytes"})
-            start_response("413 Content Too Large", list(refusal.items()))
-            return [refusal.content]
-        environ.update({"wsgi.input": BytesIO(content), "CONTENT_LENGTH": str(len(content))})
+        unmeasured = UnmeasuredBody(body)
+        environ.update({"wsgi.input": unmeasured, "CONTENT_LENGTH": str(unmeasured.longest)})
 
     response = _django(environ, start_response)
 
-    # granian drops a keep-alive connection whose request was not read to the end.
-    if 0 < int(environ.get("CONTENT_LENGTH") or 0) <= limit:
-        body.read()
+    if environ.get("CONTENT_LENGTH"):
+        skip_rest(body)
     if isinstance(response, HttpResponse):
         # granian sends a list in one piece, and anything else in chunks from another thread.
         response.close()

@@ -35,6 +35,8 @@ def _answer(request: HttpRequest, error: object) -> HttpResponse:
 def _as_problem(error: object) -> Problem:
     if isinstance(error, Problem):
         return error
+    if isinstance(error, HttpError) and isinstance(error.__cause__, Problem):  # ninja wraps the parser's
+        return error.__cause__
     if isinstance(error, ValidationError):
         first = error.errors[0]
         source, *place = first["loc"]

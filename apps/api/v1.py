@@ -8,6 +8,7 @@ from ninja import NinjaAPI, Router, Swagger
 from apps.api import routes
 from apps.api.errors import answer_refusals
 from apps.api.http import Credential
+from apps.api.parsing import BoundedParser
 
 api = NinjaAPI(
     title="Memory Console",
@@ -15,6 +16,7 @@ api = NinjaAPI(
     description="Long-term memory that people can see, correct and trust.",
     urls_namespace="api",
     auth=Credential(),
+    parser=BoundedParser(),
     # Swagger UI would otherwise send this document's address to a public validator.
     docs=Swagger(settings={"validatorUrl": None}),
 )

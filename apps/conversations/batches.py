@@ -36,7 +36,7 @@ class SentTurn(Input):
 class TurnBatch(Input):
     subject: OutsideId | None = Field(None, description="Required, except with a subject token.")
     conversation: OutsideId
-    turns: Annotated[list[SentTurn], Field(max_length=MAX_TURNS)]
+    turns: Annotated[list[SentTurn], Field(max_length=MAX_TURNS, fail_fast=True)]
     scope: Name | None = Field(
         None, description="Where these turns, and all that is learned from them, apply."
     )

@@ -25,6 +25,7 @@ from apps.conversations.masking import (
 )
 from apps.core.errors import Forbidden, Invalid
 from apps.gate.proposals import Answer
+from apps.gate.screened import require_screenable
 from apps.policy.models import Action
 from apps.policy.verdicts import Policy
 from apps.records import index_cache
@@ -171,6 +172,7 @@ def _prepare(
     """The slow part, which needs no lock."""
     if not turns:
         return []
+    require_screenable(turn.content for turn in turns)
     check_names(batch, turns)
     check_metadata(batch, policy.refused_topics())
     frame = last.frame if last else Frame.SINCERE

@@ -13,6 +13,7 @@ from apps.core.text import is_storable, visible, without_hidden
 
 MAX_JSON_BYTES = 8_192
 MAX_JSON_DEPTH = 6
+_LONGEST_LABEL = 60
 
 
 class Input(BaseModel):
@@ -97,7 +98,10 @@ def labelled_values(value: object, label: str = "") -> Iterator[str]:
     """Each leaf of a JSON document as "name: value"."""
     if isinstance(value, dict) and value:
         for name, item in value.items():
-            yield from labelled_values(item, f"{label} {name}".strip())
+            path = f"{label} {name}".strip()
+            if len(path) > _LONGEST_LABEL:  # once in full, or every leaf would repeat it
+                yield path
+            yield from labelled_values(item, path[-_LONGEST_LABEL:])
     elif isinstance(value, list) and value:
         for item in value:
             yield from labelled_values(item, label)

@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponseBase
 
 from apps.core.middleware import Handler
 
-COOKIE_NAME = "memory_console_visit"
+# `__Host-` would rule out the path.
+COOKIE_NAME = f"{'__Secure-' if settings.SESSION_COOKIE_SECURE else ''}memory_console_visit"
 COOKIE_PATH = "/panel/"
 APP_COOKIE_NAME = "memory_console_app"
 

@@ -67,7 +67,7 @@ class Message(BaseModel):
 
 
 class Add(Call):
-    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_TURNS)]
+    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_TURNS, fail_fast=True)]
     metadata: SmallJson | None = None
     infer: bool = True
     timestamp: Annotated[Observed, BeforeValidator(_from_seconds)] | None = None
@@ -117,7 +117,7 @@ class Named(Update):
 
 
 class Batch(Input):
-    memories: Annotated[list[Named], Field(min_length=1, max_length=MAX_IN_A_BATCH)]
+    memories: Annotated[list[Named], Field(min_length=1, max_length=MAX_IN_A_BATCH, fail_fast=True)]
 
 
 def one_subject(named: Filter, *, has_own: bool) -> str | None:

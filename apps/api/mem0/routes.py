@@ -18,10 +18,12 @@ from apps.api.http import ApiRequest, Credential, json_answer
 from apps.api.mem0.adding import add_messages
 from apps.api.mem0.filters import ALSO, ENTITIES
 from apps.api.mem0.messages import Add, Batch, Search, Selection, Update, as_mem0, one_subject, unit_score
-from apps.core.errors import Forbidden, Invalid, Stale
+from apps.api.parsing import BoundedParser
+from apps.core.errors import Forbidden, Invalid, NotFound, Stale
 from apps.core.inputs import OutsideId, checked
 from apps.core.links import public_url
 from apps.core.scope import tenant_scope
+from apps.gate.disclosure import answer_for
 from apps.gate.edits import Edit, edit_memory
 from apps.gate.proposals import Answer, Outcome
 from apps.recall.lookup import memories_where, read_memory
@@ -39,7 +41,9 @@ class TokenCredential(Credential):
     openapi_scheme = "token"
 
 
-api = NinjaAPI(urls_namespace="mem0", auth=TokenCredential(), openapi_url=None, docs_url=None)
+api = NinjaAPI(
+    urls_namespace="mem0", auth=TokenCredential(), parser=BoundedParser(), openapi_url=None, docs_url=None
+)
 answer_refusals(api)
 
 
@@ -200,7 +204,7 @@ def update_many(request: ApiRequest, body: Batch) -> HttpResponse:
     for change in body.memories:
         try:
             answer = _update(request.auth, owners[change.memory_id], change.memory_id, change)
-        except (Invalid, Stale) as problem:
+        except (Invalid, NotFound, Stale) as problem:
             answer = Answer(Outcome.INVALID, problem=problem)
         if answer.outcome in HELD:
             held.append(_told(answer))
@@ -253,7 +257,9 @@ def _update(actor: Actor, owner: UUID, memory_id: UUID, change: Update) -> Answe
         with reading_subject(actor, owner):
             kept = Memory.objects.filter(id=memory_id).values_list("metadata", flat=True).first() or {}
         metadata = metadata | {name: kept[name] for name in (*ENTITIES, ALSO) if name in kept}
-    return edit_memory(actor, owner, memory_id, checked(Edit, {"content": change.text, "metadata": metadata}))
+    edit = checked(Edit, {"content": change.text, "metadata": metadata})
+    sent = edit.model_copy(update={"metadata": change.metadata})
+    return answer_for(actor, edit_memory(actor, owner, memory_id, edit), sent)
 
 
 def _delete(actor: Actor, memory_ids: Collection[UUID]) -> None:

@@ -61,7 +61,7 @@ class DisputePage(TypedDict):
     next: UUID | None
 
 
-class Deleted(TypedDict):
+class DeletedVersions(TypedDict):
     versions: int
 
 
@@ -101,7 +101,7 @@ def read_a_document(
     raise NotFound("version: The document has no such version")
 
 
-@router.delete("/documents/{path:name}", response=answers(Deleted))
+@router.delete("/documents/{path:name}", response=answers(DeletedVersions))
 def delete_a_document(request: ApiRequest, name: DocumentName) -> HttpResponse:
     return json_answer({"versions": library.delete_document(request.auth, name)})
 

@@ -36,7 +36,7 @@ class Budgets(Input):
 class ContextRequest(Input):
     subject: OutsideId | None = Field(None, description="Required, except with a subject token.")
     conversation: OutsideId
-    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_MESSAGES)]
+    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)]
     window: int = Field(ge=1, le=10_000_000, description="The model's context window, in tokens.")
     system: str | None = None
     reserve_output: Tokens | None = Field(
