@@ -1,6 +1,7 @@
 import shlex
 import sys
 from argparse import ArgumentTypeError
+from contextlib import nullcontext
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,7 @@ class Command(BaseCommand):
             self.stdout.write(f"Columns that are not imported: {', '.join(plan.unread)}.")
 
         def report(refusal: Refusal) -> None:
-            with tqdm.external_write_mode(sys.stdout):
+            with tqdm.external_write_mode(sys.stdout) if sys.stdout.isatty() else nullcontext():
                 self.stdout.write(f"Refused {refusal.place}: {refusal.reason}")
 
         with tqdm(total=plan.rows, unit=" rows", disable=not options["verbosity"]) as bar:
