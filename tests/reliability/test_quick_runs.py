@@ -1,0 +1,24 @@
+"""Short runs of benchmarks/reliability. They check its promises, and none of its figures."""
+
+from benchmarks.outside_postgres import outside_postgres
+from benchmarks.reliability import faults, load, nodes
+from benchmarks.reliability.report import Report
+from memory_console.postgres import programs
+
+
+def test_nothing_is_lost_or_returns_after_faults():
+    assert faults.run(7, unaided_seconds=0).broken == []
+
+
+def test_load_stays_within_each_subject_and_a_flood_spares_the_other_tenant():
+    plan = load.Plan(
+        seconds=1, subjects=20, memories=20, flood_seconds=1, flood_connections=16, flood_batch=250
+    )
+    report = Report()
+    load.check_answers(report, load.run(plan))
+    assert report.broken == []
+
+
+def test_two_nodes_behind_a_tls_proxy_behave_as_one():
+    with outside_postgres(programs.runnable_bin()) as postgres:
+        assert nodes.run(postgres, nodes.PLAIN_LOGIN, hurried=True).broken == []
