@@ -25,22 +25,27 @@ AT_ONCE = 64
 AT_ONCE_FOR_AN_ENDPOINT = 4
 TASK_SECONDS = 30  # then other tasks get a turn
 _AWAKE = "webhook-dispatcher"
+AWAKE_SECONDS = 8  # how long a task that was killed keeps another from starting
 
 
 def wake_dispatcher() -> None:
     with system_scope():
-        if _endpoints_with_work().exists() and cache.add(_AWAKE, True, LEASE.total_seconds()):
+        if _endpoints_with_work().exists() and cache.add(_AWAKE, True, AWAKE_SECONDS):
             async_task(f"{__name__}.dispatch")
 
 
 def dispatch() -> None:
     """Runs until nothing is due. Safe to run twice at once."""
     deadline = time.monotonic() + TASK_SECONDS
+    renewed = 0.0
     flying: dict[Future[str], Delivery] = {}
     try:
         with ThreadPoolExecutor(AT_ONCE) as pool:
             while True:
-                if time.monotonic() < deadline:
+                if (now := time.monotonic()) < deadline:
+                    if now - renewed > AWAKE_SECONDS / 2:
+                        cache.set(_AWAKE, True, AWAKE_SECONDS)
+                        renewed = now
                     busy = Counter(delivery.endpoint_id for delivery in flying.values())
                     flying |= {pool.submit(post, *message): delivery for delivery, message in _lease(busy)}
                 else:

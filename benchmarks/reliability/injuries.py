@@ -118,9 +118,12 @@ class Injuries:
         return self.serves
 
     def _sicken(self, endpoint: Endpoint, *, dead: bool) -> Recovered:
+        seen = len(self.api.seen)
         with endpoint.ill(dead=dead):
             wait_until(lambda: endpoint.calls_while_ill)
             time.sleep(ILL_SECONDS)
+            if endpoint is self.embedding:  # until the server's own retries no longer hide it
+                wait_until(lambda: "503" in self.api.seen[seen:])
         if endpoint is not self.webhook:
             return self.serves
         before = len(self.webhooks_received)

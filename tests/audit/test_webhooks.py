@@ -185,6 +185,18 @@ def test_a_paused_endpoint_gets_its_events_later_and_one_task_sends_them(app, re
     assert OrmQ.objects.count() == 1
 
 
+def test_a_task_that_was_lost_holds_webhooks_up_for_seconds_only(app, receiver):
+    add(app.tenant, receiver.url)
+    app.save("Likes green tea")
+    wake_dispatcher()
+    assert OrmQ.objects.all().delete()[0] == 1
+
+    with later(seconds=10):
+        wake_dispatcher()
+
+    assert OrmQ.objects.count() == 1
+
+
 def test_after_a_rotation_the_old_secret_signs_for_a_day(tenant, receiver):
     old = add(tenant, receiver.url)
     new = as_admin(tenant, endpoints.rotate_secret, old.id)
