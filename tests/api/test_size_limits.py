@@ -142,7 +142,6 @@ def test_what_is_past_a_limit_is_refused_by_name_in_bounded_memory(web, name):
 WITHIN_THE_LIMITS = {
     "messages": ("/context", lambda: CHAT | {"messages": [said('Tea, "please", [1] {2}. ' * 25)] * 20_000}),
     "body in chunks": ("/recall", lambda: in_chunks(filled(json.dumps(QUESTION).encode(), b" ", b""))),
-    "query": ("/recall", lambda: QUESTION | {"query": "tea in May " * 727, "limit": 200}),
     "a long name": ("/memories", lambda: proposal("Tea", metadata={"tea time " * 450: [0] * 2_000})),
 }
 
@@ -155,6 +154,34 @@ def test_what_is_just_within_the_limits_is_served_in_bounded_memory(web, name):
         response = web.post(f"/api/v1{path}", body())
 
     assert response.status_code == 200, response.text
+
+
+def test_a_maximal_query_against_a_large_subject_is_served_in_bounded_memory(web):
+    assert web.post("/api/v1/memories", proposal("Drinks tea in May", subject="bob")).status_code == 200
+    with web.server.superuser() as database:
+        database.execute(
+            """CREATE TEMP TABLE copies AS SELECT m.* FROM records_memory AS m, generate_series(1, 20000)
+               WHERE content = 'Drinks tea in May';
+               UPDATE copies SET id = gen_random_uuid(); INSERT INTO records_memory SELECT * FROM copies"""
+        )
+    query = " ".join(f"tea{number} in May, tea" for number in range(1_000))[:8_000]
+
+    with web.growing_at_most(MEMORY_CAP):
+        response = web.post(
+            "/api/v1/recall", {"subject": "bob", "query": query, "limit": 200, "token_budget": 10**6}
+        )
+
+    assert len(response.json()["items"]) == 200
+
+
+def test_a_batch_of_mem0_updates_has_the_same_limit_on_text(app, client, monkeypatch):
+    change = {"memory_id": app.save("Likes green tea")["id"], "text": "Likes oolong tea"}
+    monkeypatch.setattr(screened, "MAX_CHARACTERS_IN_A_CALL", 20)
+
+    body, headers = {"memories": [change] * 2}, {"Authorization": f"Token {app.secret}"}
+    response = client.put("/mem0/v1/batch/", body, content_type="application/json", headers=headers)
+
+    assert (response.status_code, app.listed()) == (413, ["Likes green tea"])
 
 
 def test_a_batch_that_is_screened_in_portions_keeps_each_verdict_with_its_item(app, monkeypatch):

@@ -20,12 +20,13 @@ from apps.api.mem0.filters import ALSO, ENTITIES
 from apps.api.mem0.messages import Add, Batch, Search, Selection, Update, as_mem0, one_subject, unit_score
 from apps.api.parsing import BoundedParser
 from apps.core.errors import Forbidden, Invalid, NotFound, Stale
-from apps.core.inputs import OutsideId, checked
+from apps.core.inputs import OutsideId, checked, labelled_values
 from apps.core.links import public_url
 from apps.core.scope import tenant_scope
 from apps.gate.disclosure import answer_for
 from apps.gate.edits import Edit, edit_memory
 from apps.gate.proposals import Answer, Outcome
+from apps.gate.screened import require_screenable
 from apps.recall.lookup import memories_where, read_memory
 from apps.recall.questions import Question
 from apps.recall.service import recall
@@ -200,6 +201,9 @@ def delete_all(request: ApiRequest) -> HttpResponse:
 def update_many(request: ApiRequest, body: Batch) -> HttpResponse:
     owned = _by_subject(request.auth, Can.WRITE, [each.memory_id for each in body.memories])
     owners = {memory_id: owner for (owner, _), own in owned.items() for memory_id in own}
+    require_screenable(
+        text for each in body.memories for text in (each.text or "", *labelled_values(each.metadata))
+    )
     held, refused = [], []
     for change in body.memories:
         try:
