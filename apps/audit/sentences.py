@@ -38,7 +38,7 @@ _READING = {
     "audit.exported": _("Exported the audit log"),
 }
 _REVIEW = {
-    "case.viewed": _("Opened a case"),
+    "case.viewed": _("Looked at a case"),
     "case.voted": _("Gave one of the approvals that a case needs"),
     "case.approved": _("Approved a held write"),
     "case.rejected": _("Rejected a held write"),

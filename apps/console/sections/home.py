@@ -26,7 +26,7 @@ PURPOSES = {
     "queue": _("Approve or reject the memories that the policy holds back."),
     "team": _("See the backlog, and how long decisions take."),
     "dashboard": _("Watch recall, writes and alerts over time."),
-    "categories": _("Decide what is saved, reviewed or refused, and for how long."),
+    "categories": _("See what is saved, reviewed or refused, and for how long."),
     "subjects": _("Export or erase one person's data."),
     "audit": _("Find out who did what, and when."),
     "playground": _("Try a message, and see what the model would be given."),
