@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
@@ -18,6 +18,7 @@ _django = get_wsgi_application()
 get_resolver().resolve("/healthz")
 embedder()
 import_string("apps.records.index_cache.keep_tidy")()
+_early_refusal = import_string("apps.api.fair_share.early_refusal")
 # What is loaded by now stays, so the collector need not walk through it again.
 gc.freeze()
 
@@ -29,7 +30,12 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
         unmeasured = UnmeasuredBody(body)
         environ.update({"wsgi.input": unmeasured, "CONTENT_LENGTH": str(unmeasured.longest)})
 
-    response = _django(environ, start_response)
+    response: Iterable[bytes]
+    if busy := _early_refusal(environ):
+        response = JsonResponse({"code": busy.code, "detail": busy.detail})
+        start_response("429 Too Many Requests", [*response.items(), ("Retry-After", str(busy.retry_after))])
+    else:
+        response = _django(environ, start_response)
 
     if environ.get("CONTENT_LENGTH"):
         skip_rest(body)

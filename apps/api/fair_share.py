@@ -1,8 +1,12 @@
-"""Keeps one tenant from taking all of a web process's threads."""
+"""Keeps one tenant from taking all of a web process's threads.
+
+Requests wait for a thread in one queue, whoever sent them. Refusing quickly is what empties it.
+"""
 
 import threading
 import time
 from collections import deque
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -11,13 +15,18 @@ from django.core.signals import request_finished
 from django.dispatch import receiver
 from django.http import HttpRequest
 
+from apps.accounts.authentication import secret_digest
 from apps.core.errors import TooMany
 
 LARGE_BODY_BYTES = 32_768
 SLOW_SECONDS = 1
 THREADS_KEPT_FREE = 2
-RECENT_REQUESTS = 500
+# Threads share one interpreter, so more at once would finish no sooner, and would slow all else.
+SLOW_AT_ONCE_IN_COMPANY = 2
+COMPANY_SECONDS = 3
+RECENT_REQUESTS = 40
 FLOOD_SHARE = 0.9
+CREDENTIALS_REMEMBERED = 10_000
 
 
 class _Running(NamedTuple):
@@ -25,31 +34,74 @@ class _Running(NamedTuple):
     slow_from: float
 
 
-_lock = threading.Lock()
-_running: dict[int, _Running] = {}  # by thread
-_recent: deque[UUID] = deque(maxlen=RECENT_REQUESTS)
+class _Turns:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.running: dict[int, _Running] = {}  # by thread
+        self.refused: dict[bytes, UUID] = {}  # the tenants of credentials, by digest
+        self._recent: deque[UUID] = deque(maxlen=RECENT_REQUESTS)
+        self._company_until = 0.0
+
+    def note(self, tenant_id: UUID) -> None:
+        if self._recent and self._recent[-1] != tenant_id:
+            self._company_until = time.monotonic() + COMPANY_SECONDS
+        self._recent.append(tenant_id)
+
+    def is_over_share(self, tenant_id: UUID, *, large: bool) -> bool:
+        """With quick requests, a tenant that is alone, or one of several equals, may use every thread."""
+        now, most = time.monotonic(), max(1, settings.WEB_THREADS - THREADS_KEPT_FREE)
+        own = [each for each in self.running.values() if each.tenant_id == tenant_id]
+        slow = sum(each.slow_from <= now for each in own)
+        if slow >= most:
+            return True
+        if now >= self._company_until:
+            return False
+        if large and slow >= SLOW_AT_ONCE_IN_COMPANY:
+            return True
+        return len(own) >= most and self._recent.count(tenant_id) >= FLOOD_SHARE * RECENT_REQUESTS
+
+
+_turns = _Turns()
 
 
 def take_turn(request: HttpRequest, tenant_id: UUID) -> None:
-    """Refuses at once, which empties the queue that other tenants' requests are waiting in."""
-    now = time.monotonic()
-    size = request.META.get("CONTENT_LENGTH") or "0"
-    large = not size.isdecimal() or int(size) > LARGE_BODY_BYTES
-    most = max(1, settings.WEB_THREADS - THREADS_KEPT_FREE)
-    with _lock:
-        _recent.append(tenant_id)
-        own = [each for each in _running.values() if each.tenant_id == tenant_id]
-        if len(own) >= most and (sum(each.slow_from <= now for each in own) >= most or _floods(tenant_id)):
-            raise TooMany("This tenant has too many requests under way.", code="busy", retry_after=1)
-        _running[threading.get_ident()] = _Running(tenant_id, now if large else now + SLOW_SECONDS)
+    large = _is_large(request.META)
+    with _turns.lock:
+        _turns.note(tenant_id)
+        if _turns.is_over_share(tenant_id, large=large):
+            if len(_turns.refused) >= CREDENTIALS_REMEMBERED:
+                _turns.refused.clear()
+            _turns.refused[_credential(request.META)] = tenant_id
+            raise _busy()
+        slow_from = time.monotonic() + (0 if large else SLOW_SECONDS)
+        _turns.running[threading.get_ident()] = _Running(tenant_id, slow_from)
 
 
-def _floods(tenant_id: UUID) -> bool:
-    """A tenant that is alone, or one of several equals, may use every thread."""
-    return FLOOD_SHARE * len(_recent) <= _recent.count(tenant_id) < len(_recent) == RECENT_REQUESTS
+def early_refusal(environ: Mapping[str, Any]) -> TooMany | None:
+    """A credential that was refused before is refused again without Django or the database."""
+    if not _turns.refused or not (tenant_id := _turns.refused.get(_credential(environ))):
+        return None
+    with _turns.lock:
+        if not _turns.is_over_share(tenant_id, large=_is_large(environ)):
+            return None
+        _turns.note(tenant_id)
+    return _busy()
+
+
+def _busy() -> TooMany:
+    return TooMany("This tenant has too many requests under way.", code="busy", retry_after=1)
+
+
+def _credential(environ: Mapping[str, Any]) -> bytes:
+    return secret_digest(environ.get("HTTP_AUTHORIZATION", ""))
+
+
+def _is_large(environ: Mapping[str, Any]) -> bool:
+    size = environ.get("CONTENT_LENGTH") or "0"
+    return not size.isdecimal() or int(size) > LARGE_BODY_BYTES
 
 
 @receiver(request_finished)
 def _end_turn(**_: Any) -> None:
-    with _lock:
-        _running.pop(threading.get_ident(), None)
+    with _turns.lock:
+        _turns.running.pop(threading.get_ident(), None)

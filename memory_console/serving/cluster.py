@@ -1,5 +1,6 @@
 """The django-q cluster. Importing django_q.cluster sets Django up."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -50,6 +51,8 @@ def main() -> None:
     post_spawn.connect(prepare_worker)
     stopping = threading.Event()
     obey_supervisor(stop=stopping.set)
+    # A collection in a forked process would otherwise copy every page that holds an object.
+    gc.freeze()
     try:
         Guard(stopping, threading.Event(), uuid.uuid4())
     except OperationalError:

@@ -44,6 +44,8 @@ def fetch_model() -> None:
 def running_children(address: Address, *, workers: int, threads: int, backlog: int) -> Iterator[list[Child]]:
     """Enters once requests are being served."""
     environment = {
+        # glibc would give each thread a heap of its own, and each heap keeps its peak size.
+        "MALLOC_ARENA_MAX": "2",
         "PGAPPNAME": SERVING_APPLICATION_NAME,
         "MEMORY_CONSOLE_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, address.host]),
     }

@@ -1,11 +1,15 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
+import pytest
 from django.db import connection
 
 from apps.accounts import rate_limits
+from apps.api import fair_share
 from apps.api.routes import recall as recall_routes
+from apps.core.errors import TooMany
 from tests.support.server import wait_until
 
 RECALL = ("POST", "/recall", {"subject": "ada", "query": "tea"})
@@ -56,4 +60,24 @@ def test_a_tenants_long_requests_leave_threads_for_another(app, outsider, settin
 
     assert (refused.status_code, refused.headers["Retry-After"], served.status_code) == (429, "1", 200)
     assert [each.result() for each in running] == [200, 200]
+    assert app.call(*RECALL).status_code == 200
+
+
+def test_beside_another_tenant_only_two_large_requests_run_and_a_repeat_is_refused_early(
+    app, outsider, monkeypatch
+):
+    monkeypatch.setattr(fair_share, "_turns", fair_share._Turns())
+    monkeypatch.setattr(fair_share, "COMPANY_SECONDS", 600)
+    large = SimpleNamespace(META={"CONTENT_LENGTH": "100000", "HTTP_AUTHORIZATION": "Bearer loud"})
+    for thread in range(3):  # alone
+        monkeypatch.setattr(fair_share, "threading", SimpleNamespace(get_ident=lambda thread=thread: thread))
+        fair_share.take_turn(large, app.tenant.id)
+    monkeypatch.setattr(fair_share, "threading", threading)
+
+    assert outsider.call(*RECALL).status_code == 200
+    assert fair_share.early_refusal(large.META) is None
+    with pytest.raises(TooMany):
+        fair_share.take_turn(large, app.tenant.id)
+    assert fair_share.early_refusal(large.META).code == "busy"
+    assert fair_share.early_refusal(large.META | {"HTTP_AUTHORIZATION": "Bearer quiet"}) is None
     assert app.call(*RECALL).status_code == 200

@@ -22,6 +22,8 @@ def number(text: str) -> int:
 
 class Command(BaseCommand):
     help = "Runs the database, the web server and the background jobs, until Ctrl-C or SIGTERM."
+    # The checks would load every view into this process, which serves none.
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="Address to listen on (%(default)s).")
@@ -36,7 +38,7 @@ class Command(BaseCommand):
             help="Requests that each handles at once (%(default)s).",
         )
         parser.add_argument(
-            "--backlog", type=number, default=128, help="Requests that may wait for each (%(default)s)."
+            "--backlog", type=number, default=512, help="Requests that may wait for each (%(default)s)."
         )
 
     def handle(self, *, host: str, port: int, workers: int, threads: int, backlog: int, **_: Any) -> None:
