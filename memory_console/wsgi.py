@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,6 +22,8 @@ import_string("apps.records.index_cache.keep_tidy")()
 _early_refusal = import_string("apps.api.fair_share.early_refusal")
 # What is loaded by now stays, so the collector need not walk through it again.
 gc.freeze()
+# After each query, a quick request waits this long for a thread that is busy with a batch.
+sys.setswitchinterval(0.001)
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:

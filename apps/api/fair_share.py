@@ -58,7 +58,8 @@ class _Turns:
             return False
         if large and slow >= SLOW_AT_ONCE_IN_COMPANY:
             return True
-        return len(own) >= most and self._recent.count(tenant_id) >= FLOOD_SHARE * RECENT_REQUESTS
+        floods = self._recent.count(tenant_id) >= FLOOD_SHARE * RECENT_REQUESTS
+        return floods and 2 * len(own) >= settings.WEB_THREADS
 
 
 _turns = _Turns()

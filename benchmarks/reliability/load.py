@@ -50,6 +50,7 @@ class Load:
         self.recalls, self.writes = Tally(), Tally()
         self.quiet, self.flood_recalls, self.flood_batches = Tally(), Tally(), Tally()
         self.rows = self.strays = 0
+        self._derived: list[tuple[str, str]] = []  # ids that bear no owner's mark, and who was given them
         self.rates: list[float] = []
         self.megabytes: list[float] = []
 
@@ -81,10 +82,27 @@ class Load:
     async def _recall(self, connection: Connection, owner: Owner, tally: Tally) -> bytes | None:
         asked = {"subject": owner.subject, "query": question(next(self._numbers))}
         if answer := await connection.post(owner.secret, "/recall", asked, tally):
-            marks = [item["source"]["id"] for item in orjson.loads(answer)["items"]]
-            self.rows += len(marks)
-            self.strays += len(marks) - marks.count(owner.mark)
+            for item in orjson.loads(answer)["items"]:
+                self.rows += 1
+                if item["source"]["id"].startswith(TENANTS):
+                    self.strays += item["source"]["id"] != owner.mark
+                else:
+                    self._derived.append((item["id"], owner.mark))
         return answer
+
+    def trace_derived_rows(self) -> None:
+        """The server's own reflections have no mark, so the audit log says whose they are."""
+        with self._server.superuser() as database:
+            owned = set(
+                database.execute(
+                    """SELECT object_id::text, t.name || '/' || external_id FROM audit_event e
+                    JOIN accounts_subject s ON s.id = e.subject_id JOIN accounts_tenant t ON t.id = s.tenant_id
+                    WHERE action = 'memory.saved' AND object_id = ANY(%s::uuid[])""",
+                    [[each for each, _ in self._derived]],
+                )
+            )
+        self.strays += sum(each not in owned for each in self._derived)
+        print(f"{len(self._derived):,} recalled rows had no mark, and were traced in the audit log.")
 
     async def _sample(self) -> None:
         started = since = time.monotonic()
@@ -125,6 +143,7 @@ def run(plan: Plan) -> Load:
         load = Load(server, plan)
         asyncio.run(load.steady())
         asyncio.run(load.flood())
+        load.trace_derived_rows()
         print(f"After the flood, `serve` uses {megabytes(server):.0f} MB.")
     return load
 
