@@ -1,6 +1,7 @@
 """Keeps what was deleted from coming back."""
 
 from collections.abc import Collection
+from uuid import UUID
 
 from apps.accounts.models import Subject
 from apps.core import sql
@@ -29,3 +30,15 @@ def buried(subject: Subject, digests: Collection[bytes]) -> dict[bytes, int]:
 
 def unbury(subject: Subject, digests: Collection[bytes]) -> None:
     Tombstone.objects.filter(subject=subject, digest__in=digests).delete()
+
+
+def bury_imported(memory_ids: Collection[UUID]) -> None:
+    """For memories about to be purged: running their import again must not give them a second life."""
+    sql.run(
+        """
+        INSERT INTO records_tombstone (id, tenant_id, subject_id, digest, blocks_up_to)
+        SELECT gen_random_uuid(), tenant_id, subject_id, gist, %s FROM records_memory
+        WHERE id = ANY(%s) AND source_kind = 'import' ON CONFLICT DO NOTHING
+        """,
+        [Standing.REPLAYED.value, list(memory_ids)],
+    )

@@ -64,6 +64,10 @@ def test_running_again_brings_back_nothing_deleted_erased_or_expired(run, app):
         assert "0 saved, 0 held, 3 refused" in run(table)
         call_command("sweep")
         assert "0 saved, 0 held, 3 refused" in run(table)
+    with later(400):
+        call_command("sweep")
+        assert app.listed("cy", status="revoked") == []
+        assert "0 saved, 0 held, 3 refused" in run(table)
 
 
 def test_held_rows_wait_until_their_subject_is_active(run, app):

@@ -23,6 +23,7 @@ from apps.core.inventory import holdings
 from apps.records.changes import revoke_memories
 from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Memory, Turn
+from apps.records.tombstones import bury_imported
 from apps.records.turns import expire_turns
 from apps.retention.models import SweepRun
 from apps.review.cases import close_cases, lapsed_appeals
@@ -87,6 +88,7 @@ def _purge(actor: Actor, memory_ids: list[UUID]) -> int:
         """,
         {"ids": memory_ids},
     )
+    bury_imported(doomed)
     remove_memories(actor, memory_ids)
     return len(doomed)
 
