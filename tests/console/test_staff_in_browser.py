@@ -147,3 +147,10 @@ def test_an_admin_sets_up_a_second_factor_and_requires_it(page, live_server, adm
     Staff(admin.tenant, "reviewer").open(page, live_server)
     expect(page.get_by_role("link", name="Set up an authenticator app")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_short_screen_shows_the_current_entry_and_the_way_to_sign_out(admin, page, live_server):
+    page.set_viewport_size({"width": 1280, "height": 600})
+    admin.open(page, live_server, "staff/")
+    expect(page.get_by_role("link", name="Staff", exact=True)).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Sign out")).to_be_in_viewport()
