@@ -48,3 +48,4 @@ class Claim:
 @dataclass(frozen=True, slots=True, repr=False)
 class Statement:
     claims: tuple[Claim, ...]
+    length: int  # in words

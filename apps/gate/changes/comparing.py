@@ -8,6 +8,8 @@ from apps.gate.changes.similarity import MIN_SIMILARITY
 from apps.gate.changes.suspicion import another_figure, rules_out, suspected
 
 _FADING = 0.92
+# When two texts together have more words, a word of change and a shared subject matter meet mostly by chance.
+_TERSE_PAIR = 20
 # Frames so near that denying one casts doubt on the other.
 _AKIN = (TASTES, {"wear", "need"}, {"have", "use"}, {"have", "car"}, {"use", "need"})
 
@@ -18,9 +20,10 @@ def relation(earlier: Statement, later: Statement, similarity: float) -> Relatio
         return COEXISTS
     # The cosine is of whole texts: the more they hold, the less it says about any two claims.
     similarity *= _FADING ** min(len(earlier.claims) + len(later.claims) - 2, 3)
+    terse = earlier.length + later.length <= _TERSE_PAIR
     touched = lost = False
     for old in earlier.claims:
-        verdicts = [_compare(old, new, similarity) for new in later.claims]
+        verdicts = [_compare(old, new, similarity, terse=terse) for new in later.claims]
         replaced = REPLACES in verdicts
         if replaced or CONFLICTS in verdicts:
             if not _restated(old, later):
@@ -41,7 +44,7 @@ def _restated(old: Claim, later: Statement) -> bool:
     )
 
 
-def _compare(old: Claim, new: Claim, similarity: float) -> Relation:
+def _compare(old: Claim, new: Claim, similarity: float, *, terse: bool) -> Relation:
     if not (old.current and new.current) or new.added:
         return COEXISTS
     verdict = None
@@ -53,7 +56,8 @@ def _compare(old: Claim, new: Claim, similarity: float) -> Relation:
     if old.who == new.who and verdict is not REPLACES and (rules_out(old, new) or rules_out(new, old)):
         return CONFLICTS
     if verdict is None:
-        doubt = (new.changed and suspected(old, new, similarity)) or another_figure(old, new, similarity)
+        suspect = terse and new.changed and suspected(old, new, similarity)
+        doubt = suspect or another_figure(old, new, similarity)
         return CONFLICTS if doubt else COEXISTS
     doubtful = not (old.sure and new.sure) or old.dated or new.dated or old.added
     return CONFLICTS if verdict is REPLACES and doubtful else verdict

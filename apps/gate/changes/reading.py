@@ -59,7 +59,7 @@ def read(text: str) -> Statement:
     if not english or len(claims) >= MAX_CLAIMS:
         for claim in claims:
             claim.sure = False
-    return Statement(tuple(claims[:MAX_CLAIMS]))
+    return Statement(tuple(claims[:MAX_CLAIMS]), text.count(" ") + 1)
 
 
 def _takes_back(clause: Clause, claim: Claim, previous: Claim) -> bool:
