@@ -96,7 +96,8 @@ class Load:
             owned = set(
                 database.execute(
                     """SELECT object_id::text, t.name || '/' || external_id FROM audit_event e
-                    JOIN accounts_subject s ON s.id = e.subject_id JOIN accounts_tenant t ON t.id = s.tenant_id
+                    JOIN accounts_subject s ON s.id = e.subject_id
+                    JOIN accounts_tenant t ON t.id = s.tenant_id
                     WHERE action = 'memory.saved' AND object_id = ANY(%s::uuid[])""",
                     [[each for each, _ in self._derived]],
                 )

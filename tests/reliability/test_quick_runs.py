@@ -7,7 +7,7 @@ from memory_console.postgres import programs
 
 
 def test_nothing_is_lost_or_returns_after_faults():
-    assert faults.run(7, unaided_seconds=0).broken == []
+    assert faults.run(9, unaided_seconds=0).broken == []
 
 
 def test_load_stays_within_each_subject_and_a_flood_spares_the_other_tenant():
