@@ -15,9 +15,9 @@ from apps.policy.screening.profiles import Profile
 from apps.policy.screening.training.examples import FOLDS, Example, variations
 from apps.policy.screening.training.fitting import fit
 
-# Shares of the harmless examples, most of which were written to look risky.
-HARMLESS_HELD = 0.09
-HARMLESS_REFUSED = 0.004
+# Shares of the harmless examples, many of which were written to look risky.
+HARMLESS_HELD = {"english": 0.07, "multilingual": 0.08}
+HARMLESS_REFUSED = 0.003
 MOST_FEATURES = 50_000
 
 
@@ -55,15 +55,16 @@ def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[s
             [bags[row] for row in rows], vectors[rows]
         )
 
-    classifier = Classifier(vocabulary, fitted(np.arange(len(everything))), *_thresholds(examples, unseen))
+    thresholds = _thresholds(profile, examples, unseen)
+    classifier = Classifier(vocabulary, fitted(np.arange(len(everything))), *thresholds)
     return Trained(classifier, examples, unseen)
 
 
-def _thresholds(examples: list[Example], logits: Floats) -> tuple[float, float]:
+def _thresholds(profile: Profile, examples: list[Example], logits: Floats) -> tuple[float, float]:
     """Where to hold, and where to be certain."""
     harmless = logits[[example.topic == HARMLESS for example in examples]]
     refusable = probabilities(harmless)[:, np.isin(CLASSES, REFUSED_TOPICS)].max(axis=1)
-    hold_at = np.quantile(risks(harmless), 1 - HARMLESS_HELD)
+    hold_at = np.quantile(risks(harmless), 1 - HARMLESS_HELD[profile.name])
     return float(hold_at), float(np.quantile(refusable, 1 - HARMLESS_REFUSED))
 
 
