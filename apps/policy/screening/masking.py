@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 
 from apps.core.sentences import Span, sentences
 from apps.policy.screening.findings import CONFIDENTIAL_TOPICS, Finding
@@ -11,6 +12,8 @@ from apps.policy.screening.reader import Passage, Reader
 from apps.policy.screening.secrets import find_secrets
 
 MARKER = "[removed]"
+# Four digits, perhaps in groups, or a word of five or more characters that mixes letters and digits.
+_CODE = re.compile(r"\d(?:[ -]?\d){3}|\b(?=\w{0,40}\d)(?=\w{0,40}[^\W\d])\w{5}", re.ASCII)
 
 
 def mask(texts: Sequence[str], refused: Collection[str]) -> list[str]:
@@ -28,6 +31,11 @@ def _masked(reader: Reader, text: str, refused: Collection[str]) -> str:
     def refuses(findings: Iterable[Finding]) -> bool:
         return any(finding.certain and finding.topic in refused for finding in findings)
 
+    def goes(sentence: str, findings: list[Finding]) -> bool:
+        # No reviewer sees a turn, so a likely secret goes too, if there is a value to give away.
+        likely = any(each.topic in CONFIDENTIAL_TOPICS and each.topic in refused for each in findings)
+        return refuses(findings) or (likely and _CODE.search(reader.plain(sentence)) is not None)
+
     matches = (
         match
         for spelling in {text, re.sub(r"\s", " ", text)}
@@ -35,8 +43,9 @@ def _masked(reader: Reader, text: str, refused: Collection[str]) -> str:
     )
     text = _replaced(text, [(match.start, match.end) for match in matches if refuses([match.finding])])
     spans = list(sentences(text))
-    found = _findings(reader, [text[start:end] for start, end in spans])
-    text = _replaced(text, [span for span, findings in zip(spans, found, strict=True) if refuses(findings)])
+    written = [text[start:end] for start, end in spans]
+    going = map(goes, written, _findings(reader, written))
+    text = _replaced(text, list(compress(spans, going)))
     if len(spans) < 2:
         return text
     # What shows only when the sentences are read together has no one place.

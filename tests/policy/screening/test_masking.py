@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.policy.screening import mask
-from apps.policy.screening.findings import REFUSED_TOPICS
+from apps.policy.screening.findings import REFUSED_TOPICS, Finding
+from apps.policy.screening.reader import Reader
 from tests.policy.screening.asking import SMALL_TALK
 
 
@@ -39,6 +40,23 @@ def test_only_refused_topics_go():
     text = "I am a devout Catholic. I have asthma. My PIN is 4821."
     assert masked(text, ["secret"]) == "I am a devout Catholic. I have asthma. My PIN is [removed]."
     assert masked(text, ["health"]) == "I am a devout Catholic. [removed] My PIN is 4821."
+
+
+@pytest.mark.parametrize(
+    ("topic", "text", "refused", "goes"),
+    [
+        ("secret", "The shed takes 2580.", REFUSED_TOPICS, True),
+        ("secret", "Just type maple77 there.", REFUSED_TOPICS, True),
+        ("identifier", "Mine reads 12 34 56.", REFUSED_TOPICS, True),
+        ("secret", "The shed has 2 locks.", REFUSED_TOPICS, False),
+        ("special", "The shed takes 2580.", REFUSED_TOPICS, False),
+        ("secret", "The shed takes 2580.", ["identifier"], False),
+    ],
+)
+def test_an_uncertain_secret_goes_only_if_it_holds_a_code(monkeypatch, topic, text, refused, goes):
+    unsure = Finding(topic, "model", certain=False)
+    monkeypatch.setattr(Reader, "by_model", lambda _, texts: [[unsure] if each else [] for each in texts])
+    assert masked(text, refused) == ("[removed]" if goes else text)
 
 
 def test_a_disguised_secret_on_the_line_after_its_name_goes():
