@@ -22,6 +22,8 @@ import_string("apps.records.index_cache.keep_tidy")()
 _early_refusal = import_string("apps.api.fair_share.early_refusal")
 # What is loaded by now stays, so the collector need not walk through it again.
 gc.freeze()
+# A request makes a few thousand objects, nearly all freed without the collector.
+gc.set_threshold(20_000)
 # After each query, a quick request waits this long for a thread that is busy with a batch.
 sys.setswitchinterval(0.001)
 

@@ -50,18 +50,24 @@ def propose_all(
     for position, proposal in enumerate(proposals):
         by_subject[proposal.subject].append(position)
     answered: dict[int, Answer] = {}
-    subject = None
+    alone = len(by_subject) == 1  # then the request's row needs no commit of its own
     for who, positions in by_subject.items():
         own = [entries[position] for position in positions]
         try:
-            subject, answers = (_rehearse if dry_run else _commit)(actor, who, own, origin)
+            if dry_run:
+                answers = _rehearse(actor, who, own, origin)
+            else:
+                with changing_subject(actor, who, create=True) as subject:
+                    answers = submit(actor, subject, own, origin)
+                    if alone:
+                        log_writes(actor, subject, answers, started)
         except (Invalid, NotFound) as problem:
             answers = [invalid(problem)] * len(own)
         answered.update(zip(positions, answers, strict=True))
     answers = [answered[position] for position in range(len(proposals))]
-    if subject and not dry_run:
+    if len(by_subject) > 1 and not dry_run:
         with tenant_scope(actor.tenant_id):
-            log_writes(actor, subject if len(by_subject) == 1 else None, answers, started)
+            log_writes(actor, None, answers, started)
     return answers
 
 
@@ -90,17 +96,10 @@ def log_writes(actor: Actor, subject: Subject | None, answers: Sequence[Answer],
     sql.insert([request])
 
 
-def _commit(actor: Actor, who: Who, entries: Sequence[Entry], origin: Origin) -> tuple[Subject, list[Answer]]:
-    with changing_subject(actor, who, create=True) as subject:
-        return subject, submit(actor, subject, entries, origin)
-
-
-def _rehearse(
-    actor: Actor, who: Who, entries: Sequence[Entry], origin: Origin
-) -> tuple[Subject, list[Answer]]:
+def _rehearse(actor: Actor, who: Who, entries: Sequence[Entry], origin: Origin) -> list[Answer]:
     with reading_subject(actor, who) as stored:
         subject = stored or new_subject(actor.tenant, str(who))
-        return subject, _decide(actor, subject, entries, origin)[1]
+        return _decide(actor, subject, entries, origin)[1]
 
 
 def _decide(

@@ -1,9 +1,11 @@
 """A query as ranking reads it."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+from django.conf import settings
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -13,10 +15,12 @@ from apps.core.terms import search_terms, term_number, whole_text_number
 from apps.recall.abstention import Intent, intent_of
 from apps.recall.questions import Question
 
+_embedders = ThreadPoolExecutor(settings.WEB_THREADS, "embed")
+
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    vector: Vectors
+    embedding: Future[Vectors]
     words: frozenset[str]
     terms: NDArray[np.uint32]  # distinct and sorted
     whole_text: int
@@ -26,11 +30,12 @@ class Query:
 
 
 def read_query(question: Question) -> Query:
-    """The slow part of a recall. Call it before opening a transaction."""
+    """Call it first: the model then runs, free of the GIL, while the subject is looked up and filtered."""
+    embedding = _embedders.submit(embed, [question.query])
     now = question.now or question.as_of or timezone.now()
     words = frozenset(search_terms(question.query))
     return Query(
-        vector=embed([question.query])[0],
+        embedding=embedding,
         words=words,
         terms=np.array(sorted(map(term_number, words)), np.uint32),
         whole_text=whole_text_number(question.query),

@@ -44,8 +44,9 @@ class Ranking:
 
 
 def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, limit: int) -> Ranking:
-    meaning = index.cosines(query.vector)
     words = coverage(index, eligible, query.terms)
+    equal = index.term_rows[index.terms == query.whole_text]
+    meaning = index.cosines(query.embedding.result()[0])  # as late as can be
     signals: dict[str, Signal] = {"meaning": weights.meaning * meaning, "words": weights.words * words}
     floor = meaning_floor(query.intent, weights.min_meaning, int(np.count_nonzero(eligible)))
     fits = (meaning >= floor) | (words >= ENOUGH_WORDS)
@@ -57,7 +58,7 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
     named = [weights.speaker * _is_named(label.speaker, query) for label in index.labels]
     if any(named):
         signals["speaker"] = np.array(named)[index.label_of]
-    if len(equal := index.term_rows[index.terms == query.whole_text]):
+    if len(equal):
         signals["exact"] = np.zeros(len(index))
         signals["exact"][equal], fits[equal] = EXACT_MATCH, True
     matches = sum(signals.values(), np.zeros(len(index)))

@@ -41,7 +41,9 @@ class MemoryConsole:
         question: dict[str, object] = {"subject": subject, "query": query, "limit": TOP, "now": now}
         if subject in self._layers:
             question["layers"] = self._layers[subject]
-        return [int(item["source"]["id"]) for item in self.api("POST", "/recall", question)["items"]]
+        sources = [item["source"]["id"] for item in self.api("POST", "/recall", question)["items"]]
+        # One of the server's own reflections takes a place among the best, and counts as no evidence.
+        return [int(source) for source in sources if source.isdecimal()]
 
     def erase(self, subject: str) -> None:
         self.api("POST", "/erasures", {"subject": subject})

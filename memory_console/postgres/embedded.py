@@ -45,7 +45,7 @@ CONFIGURATION = {
     # Above errors, whose messages may quote a value.
     "log_min_messages": "log",
     "log_checkpoints": "off",
-    "shared_buffers": "256MB",
+    "shared_buffers": "128MB",
     "work_mem": "16MB",
     "min_wal_size": "32MB",
     "max_wal_size": "512MB",

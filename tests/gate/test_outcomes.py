@@ -152,3 +152,11 @@ def test_a_batch_answers_in_order_and_survives_bad_items(app):
     assert results[1]["message"].startswith("subject")
     assert app.listed() == ["Likes green tea", "Commutes by bicycle"]
     assert app.listed("bob") == ["Plays the cello"]
+
+
+@pytest.mark.parametrize("words", ["my password is hunter42", "the door code is 4821"])
+def test_invisible_characters_in_place_of_spaces_hide_no_secret(app, words):
+    hidden = words.replace(" ", "\u200b")
+
+    assert app.propose(hidden)["outcome"] == "rejected"
+    assert app.propose("Likes green tea", metadata={"note": hidden})["outcome"] == "rejected"

@@ -77,7 +77,7 @@ def test_add_edit_restore_and_delete(page, live_server, app):
     told(page, "We will not learn it again")
     assert app.listed() == []
     press(page, "Sign out")
-    expect(page.get_by_role("heading")).to_have_text("You have signed out")
+    expect(page.get_by_role("heading", level=1)).to_have_text("You have signed out")
     assert_accessible(page)
 
 
@@ -306,11 +306,11 @@ def test_an_old_tab_explains_itself(page, live_server, app):
     other = page.context.new_page()
     other.goto(live_server.url + link_for(app, "bob"))
     press(page, "Switch memory off")
-    expect(page.get_by_role("heading")).to_have_text("Nothing was changed")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Nothing was changed")
     go_to(other, "Settings")
     app.ok("POST", "/erasures", {"subject": "bob"})
     press(other, "Switch memory off")
-    expect(other.get_by_role("heading")).to_have_text("Your visit has ended")
+    expect(other.get_by_role("heading", level=1)).to_have_text("Your visit has ended")
 
 
 def test_times_are_in_the_readers_zone(new_context, live_server, app):

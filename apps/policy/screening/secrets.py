@@ -28,6 +28,8 @@ _CARRIED = re.compile(
     | [?&](?:(?:access_|auth_|api_)?token|api_?key|(?:client_)?secret|password|pwd|sig|x-amz-signature)
       =(?P<query>[^\s&\#"']{6,})
     | \b(?:bearer|authorization:\ basic)\ (?P<header>(?=[\w.~+/=-]{0,80}[\d=])[\w.~+/=-]{12,})
+    # What is left when invisible characters stood for the spaces.
+    | (?:pass(?:word|code|phrase)is(?!su)|(?:pin|code)is(?=\d{4}))(?P<joined>(?=\S{0,40}\d)\S{4,100})
     """,
     re.VERBOSE | re.IGNORECASE,
 )
