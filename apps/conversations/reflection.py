@@ -19,7 +19,6 @@ from apps.accounts.subjects import changing_subject, keyed_digest, reading_subje
 from apps.conversations.extraction.grounding import Quote, invented_detail
 from apps.conversations.models import Reflected
 from apps.core import llm, sql
-from apps.core.embedding import embed
 from apps.core.errors import NotFound, Unavailable
 from apps.core.scope import system_scope
 from apps.core.text import is_storable, visible
@@ -32,6 +31,7 @@ from apps.records.access import usable_memories_of
 from apps.records.citations import REFLECTION, citing_memory
 from apps.records.models import Citation, Layer, Memory, SourceKind, Standing
 from apps.records.quotes import grouped, telling, terms_of
+from apps.records.search_data import model_number
 from apps.records.tombstones import buried, bury
 
 FEWEST, MOST = 3, 8  # memories that a reflection cites
@@ -108,7 +108,7 @@ def _unreflected(subject: Subject, policy: Policy) -> list[Memory]:
     cited = Citation.objects.filter(subject=subject, cited__isnull=False).values("cited")
     facts = usable_memories_of(subject).filter(layer=Layer.MEMORIES, category__in=plain, reasons=[])
     facts = facts.exclude(id__in=cited).exclude(source_kind=SourceKind.ASSISTANT, source_id=REFLECTION)
-    return list(facts.order_by("-id")[:LATEST_CONSIDERED])
+    return list(facts.filter(embedded_by=model_number()).defer(None).order_by("-id")[:LATEST_CONSIDERED])
 
 
 def _themes(facts: Sequence[Memory]) -> Iterator[Theme]:
@@ -131,7 +131,7 @@ def _themes(facts: Sequence[Memory]) -> Iterator[Theme]:
 
 
 def _closeness(memories: Sequence[Memory]) -> float:
-    vectors = embed([memory.content for memory in memories])
+    vectors = np.stack([memory.vector for memory in memories])
     return float((vectors @ vectors.T)[np.triu_indices(len(memories), 1)].mean())
 
 
