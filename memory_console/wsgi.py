@@ -18,7 +18,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "memory_console.settings"
 _django = get_wsgi_application()
 get_resolver().resolve("/healthz")
 embedder()
-import_string("apps.records.index_cache.keep_tidy")()
+import_string("memory_console.serving.tidying.keep_tidy")()
 _early_refusal = import_string("apps.api.fair_share.early_refusal")
 # What is loaded by now stays, so the collector need not walk through it again.
 gc.freeze()

@@ -33,7 +33,7 @@ def confirm_memory(actor: Actor, who: Who, memory_id: UUID) -> Answer:
 def confirm_memories(
     actor: Actor, who: Who, memory_ids: Collection[UUID], *, keep_longer: bool = False
 ) -> int:
-    """Renews those that are live, and counts them. `keep_longer` also lifts an expiry that a writer asked for."""
+    """Renews the live ones, and counts them. `keep_longer` also lifts an expiry that a writer asked for."""
     actor.require(Can.CONFIRM)
     with changing_subject(actor, who) as subject:
         live = [memory for memory in get_memories(subject, memory_ids) if memory.is_live]

@@ -5,23 +5,19 @@ revision on every change and renew its epoch on every removal, so no process ans
 """
 
 import threading
-import time
 from collections import OrderedDict
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from uuid import UUID
 
 from django.conf import settings
-from django.db import Error, connection, transaction
+from django.db import transaction
 
 from apps.accounts.models import Subject
 from apps.core import sql
 from apps.core.scope import system_scope
 from apps.records.search_data import model_number
 from apps.records.search_index import SearchIndex, Table, read_rows
-
-TIDY_EVERY_SECONDS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,16 +113,3 @@ def drop_removed() -> None:
     for key, epoch in held.items():
         if epochs.get(key[0]) != epoch:
             _cache.drop(key)
-
-
-def keep_tidy() -> None:
-    """Call it once in each long-lived process, after any fork."""
-    threading.Thread(target=_tidy_for_ever, name="index-cache", daemon=True).start()
-
-
-def _tidy_for_ever() -> None:
-    while True:
-        time.sleep(TIDY_EVERY_SECONDS)
-        with suppress(Error):  # the database is away; the next round tries again
-            drop_removed()
-        connection.close()

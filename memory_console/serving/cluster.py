@@ -16,8 +16,9 @@ from django_q import worker
 from django_q.cluster import Sentinel
 from django_q.signals import post_execute_in_worker, post_spawn
 
-from apps.records.index_cache import keep_tidy
+from apps.core.embedding import embedder
 from memory_console.serving.child import obey_supervisor
+from memory_console.serving.tidying import keep_tidy
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +52,7 @@ def main() -> None:
     post_spawn.connect(prepare_worker)
     stopping = threading.Event()
     obey_supervisor(stop=stopping.set)
+    embedder()  # before the fork, so that the workers share one copy
     # A collection in a forked process would otherwise copy every page that holds an object.
     gc.freeze()
     try:
