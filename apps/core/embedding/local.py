@@ -45,6 +45,7 @@ class LocalModel:
         self._tokenize = load_tokenizer(folder, min(trained_on, MAX_TOKENS))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False  # an arena never gives back what its busiest moment took
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
