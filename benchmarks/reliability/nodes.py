@@ -198,7 +198,7 @@ class Pair:
         folder.mkdir()
         self.database.cursor().executemany(
             """INSERT INTO django_q_schedule (func, kwargs, schedule_type, minutes, repeats, next_run)
-            VALUES ('tempfile.mkstemp', %s, 'I', 60, -1, now())""",
+            VALUES ('tempfile.mkstemp', %s, 'H', NULL, -1, now())""",
             [[repr({"dir": str(folder), "prefix": f"{number}-"})] for number in range(SCHEDULES)],
         )
         if hurried:

@@ -1,5 +1,7 @@
 """Short runs of benchmarks/reliability. They check its promises, and none of its figures."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from benchmarks.outside_postgres import outside_postgres
 from benchmarks.reliability import faults, load, nodes
 from benchmarks.reliability.report import Report
@@ -15,7 +17,9 @@ def test_load_stays_within_each_subject_and_a_flood_spares_the_other_tenant():
         seconds=1, subjects=20, memories=20, flood_seconds=1, flood_connections=16, flood_batch=250
     )
     report = Report()
-    load.check_answers(report, load.run(plan))
+    # In a thread of its own, because Playwright may have an event loop running in this one.
+    with ThreadPoolExecutor(1) as pool:
+        load.check_answers(report, pool.submit(load.run, plan).result())
     assert report.broken == []
 
 
