@@ -59,16 +59,17 @@ def documents(server: Server, data: Path) -> None:
     story = next(public_data.locomo_facts(data))
     facts = [record["text"] for record in story.records]
     closed = api("PUT", "/documents/closed", {"content": " ".join(facts), "groups": ["finance"]})
+    holder = api("PUT", "/documents/closed-too", {"content": facts[0], "groups": ["finance"]})
     with server.superuser() as database:
-        copies = [closed["id"]] * (PASSAGES // closed["chunks"])
+        copies = [holder["id"]] * (PASSAGES // closed["chunks"])
         copy_rows(
             database,
             "documents_chunk",
-            "audience = 'finance' AND authority = 0 AND document_id",
+            "document_id",
             closed["id"],
             copies,
             id="uuidv7()",
-            authority="1",
+            document_id="copy::uuid",
         )
     wanted = facts[:: len(facts) // 20]
     for number, fact in enumerate(wanted):
@@ -79,7 +80,7 @@ def documents(server: Server, data: Path) -> None:
     found = sum(
         answer["items"][0]["content"] == fact for (answer, _), fact in zip(calls, wanted, strict=True)
     )
-    leaked = sum(item["source"]["id"] == "closed" for answer, _ in calls for item in answer["items"])
+    leaked = sum(item["source"]["id"].startswith("closed") for answer, _ in calls for item in answer["items"])
     row = [
         f"{found} of {len(wanted)}",
         leaked,

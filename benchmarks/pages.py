@@ -138,7 +138,9 @@ def main() -> None:
         api = JsonClient(server.port, "/api/v1", server.create_key())
         fill(server, api)
         rows = []
-        for title, load in (panel_pages(browser, api) | review_pages(browser, server)).items():
+        # One after the other: signing in renews the CSRF token that the panel's search form holds.
+        makers = (lambda: panel_pages(browser, api), lambda: review_pages(browser, server))
+        for title, load in (page for make in makers for page in make().items()):
             loads = [timed(load) for _ in range(REQUESTS)]
             assert {response.status_code for response, _ in loads} == {200}, title
             rows.append([title, p50_and_p95([taken for _, taken in loads])])

@@ -81,6 +81,9 @@ def copy_rows(
         ),
         sql.SQL(owner),
     )
+    # Or the planner, knowing only the first few rows, would scan the growing table for each copy.
+    database.execute("SET enable_seqscan = off")
     for copy in copies:
         database.execute(composed, [copy, original])
+    database.execute("RESET enable_seqscan")
     database.execute(sql.SQL("VACUUM ANALYZE {}").format(sql.Identifier(table)))

@@ -15,16 +15,17 @@ from apps.conversations.context.budget import Budget
 from apps.conversations.context.history import (
     FRAMING,
     cost_of,
-    first_that_fits,
+    ending_that_fits,
     is_tool_result,
     rough_cost,
     steady_start,
     text_of,
 )
-from apps.conversations.context.notes import Notes, gather, quotes, summary_items
+from apps.conversations.context.notes import Notes, gather, summary_items
 from apps.conversations.context.requests import Context, ContextRequest, Message
 from apps.core.errors import Invalid
 from apps.core.tokens import count_tokens
+from apps.recall.earlier_words import earlier_words
 from apps.recall.live_state import as_text
 from apps.recall.prompt import as_data, fit_block
 from apps.recall.query import Query, read_query
@@ -80,8 +81,9 @@ class _Prompt:
         self._spend_on_what_must_stay()
         # Tool calls that the latest message has led to so far. The oldest go first.
         following = messages[asked[-1] + 1 :]
-        start, cost = first_that_fits(following, self.budget.left)
-        self.budget.spend("latest", cost)
+        costs = ending_that_fits(following, self.budget.left)
+        start = len(following) - len(costs)
+        self.budget.spend("latest", sum(costs))
         self._note_dropped(following[:start])
         self.following = following[start:]
 
@@ -107,15 +109,16 @@ class _Prompt:
         standing = self._block("memories", "standing_notes", notes.standing, share=0.5)
         recalled = self._block("memories", "memories", notes.recalled)
         passages = self._block("documents", "documents", notes.passages)
-        start, _ = first_that_fits(self.earlier, self.budget.room_for("history"))
+        costs = ending_that_fits(self.earlier, self.budget.room_for("history"))
+        start = len(self.earlier) - len(costs)
         summary = []
         if subject and (start or not self.earlier):
             conversation = self.request.conversation
-            shown = {text_of(message) for message in (*self.earlier[start:], *self.asked)}
-            said = quotes(actor, subject, conversation, question, query, shown)
+            shown = len(self.earlier) - start
+            said = earlier_words(actor.tenant, subject, conversation, question, query, but_last=shown)
             lines = summary_items(subject, conversation, self.request.scope)
             summary = self._block("summary", "earlier_in_this_conversation", [*said, *lines], by_time=True)
-        history = self._history()
+        history = self._history(costs)
         return [
             *self.system,
             *standing,
@@ -171,10 +174,13 @@ class _Prompt:
         self.budget.spend(part, tokens)
         return [{"role": self.request.notes_role, "content": text}]
 
-    def _history(self) -> list[Message]:
-        earliest, _ = first_that_fits(self.earlier, self.budget.room_for("history"))
+    def _history(self, costs: list[int]) -> list[Message]:
+        """`costs` are those of the ending that fitted before the summary took its share."""
+        if sum(costs) > self.budget.room_for("history"):
+            costs = ending_that_fits(self.earlier, self.budget.room_for("history"))
+        earliest = len(self.earlier) - len(costs)
         start = steady_start(self.earlier, earliest, self.budget.limits["history"])
-        self.budget.spend("history", sum(map(cost_of, self.earlier[start:])))
+        self.budget.spend("history", sum(costs[start - earliest :]))
         self._note_dropped(self.earlier[:start])
         return self.earlier[start:]
 

@@ -12,6 +12,7 @@ from apps.core.tokens import count_tokens
 
 FRAMING = 4  # what a chat template adds to each message
 ATTACHMENT = 1_600  # an image or a file, whose real cost only the model knows
+LOOK_BACK = 50  # messages, to find the user's turn before a cut
 _ATTACHMENTS = ("image_url", "image", "input_image", "input_audio", "file", "input_file", "document")
 
 
@@ -48,16 +49,19 @@ def cost_of(message: Message) -> int:
         ) from None
 
 
-def first_that_fits(messages: Sequence[Message], room: int) -> tuple[int, int]:
-    """Where the longest ending within `room` starts, and its cost. A tool call stays with its results."""
-    start, cost, running = len(messages), 0, 0
+def ending_that_fits(messages: Sequence[Message], room: int) -> list[int]:
+    """The cost of each message of the longest ending within `room`. A tool call stays with its results."""
+    costs: list[int] = []
+    whole, left = 0, room
     for at in range(len(messages) - 1, -1, -1):
         # A token is at most 8 characters or so: a huge message need not be counted to be turned down.
-        if len(text_of(messages[at])) > 8 * room or (running := running + cost_of(messages[at])) > room:
+        if len(text_of(messages[at])) > 8 * room or (cost := cost_of(messages[at])) > left:
             break
+        costs.append(cost)
+        left -= cost
         if at == 0 or not is_tool_result(messages[at]):
-            start, cost = at, running
-    return start, cost
+            whole = len(costs)
+    return costs[:whole][::-1]
 
 
 def steady_start(messages: Sequence[Message], earliest: int, room: int) -> int:
@@ -68,14 +72,13 @@ def steady_start(messages: Sequence[Message], earliest: int, room: int) -> int:
     """
     if earliest == 0:
         return 0
-    lengths = (len(text_of(message)) + 4 * FRAMING for message in messages)
-    strides = [total // max(room, 1) for total in accumulate(lengths, initial=0)]
-    openings = [
-        at for at, message in enumerate(messages) if message["role"] == "user" and not is_tool_result(message)
-    ]
     latest = (earliest + len(messages)) // 2
+    lengths = [len(text_of(message)) + 4 * FRAMING for message in messages[:latest]]
+    before_each, stride = list(accumulate(lengths, initial=0)), max(room, 1)
+    near = range(max(0, earliest - LOOK_BACK), min(latest + 1, len(messages)))
+    openings = [at for at in near if messages[at]["role"] == "user" and not is_tool_result(messages[at])]
     for before, at in pairwise(openings):
-        if earliest <= at <= latest and strides[at] > strides[before]:
+        if earliest <= at <= latest and before_each[at] // stride > before_each[before] // stride:
             return at
     return next((at for at in openings if earliest <= at <= latest), earliest)
 

@@ -13,12 +13,10 @@ from apps.recall.query import Query
 from apps.recall.questions import Findings, Item, Question
 from apps.recall.search import search
 from apps.recall.standing import standing_items
-from apps.records.models import Layer, Turn
+from apps.records.models import Layer
 
 RECALLED = 12
 PASSAGES = 6
-QUOTES = 3
-QUOTES_CONSIDERED = 20
 
 
 @dataclass(slots=True)
@@ -53,18 +51,3 @@ def summary_items(subject: Subject, conversation: str, scope: str | None) -> lis
     ids = [line.id for line in reversed(summary_of(subject, conversation)) if line.scope in ("", scope)]
     items = memory_items(ids, timezone.now(), past=False) if ids else {}
     return [items[each] for each in ids if each in items]
-
-
-def quotes(
-    actor: Actor, subject: Subject, conversation: str, question: Question, query: Query, shown: set[str]
-) -> list[Item]:
-    """The subject's earlier words in this conversation that share words with the question."""
-    asked = question.model_copy(update={"layers": [Layer.TURNS], "limit": QUOTES_CONSIDERED})
-    found = [
-        item
-        for item in search(actor, subject, asked, query).items
-        if item.source["kind"] == "user" and item.content not in shown and "words" in item.why
-    ]
-    here = Turn.objects.filter(id__in=[item.id for item in found], conversation=conversation)
-    wanted = set(here.values_list("id", flat=True))
-    return [item for item in found if item.id in wanted][:QUOTES]
