@@ -118,7 +118,8 @@ def review_pages(browser: httpx.Client, server: Server) -> Pages:
     console = f"/console/{server.run('shell', '-v0', '-c', ADD_REVIEWER).stdout.strip()}"
     form = _hidden_fields(browser.get("/accounts/login/").text, "csrfmiddlewaretoken")
     browser.post("/accounts/login/", data=form | {"login": "reviewer@example.com", "password": PASSWORD})
-    case = browser.get(f"{console}/queue/next/").url.path
+    form = _hidden_fields(browser.get(f"{console}/queue/").text, "csrfmiddlewaretoken")
+    case = browser.post(f"{console}/queue/next/", data=form).url.path
     assert case.startswith(console), "The reviewer is not signed in."
     paths = {
         "Queue": f"{console}/queue/",
