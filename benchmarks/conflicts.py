@@ -13,7 +13,7 @@ import django
 import numpy as np
 
 from apps.core.embedding import embed
-from apps.gate.changes import Relation, read, relation
+from apps.gate.statements import Relation, read, relation
 
 CASES = Path(__file__).parent / "cases"
 NEIGHBOURS = 5

@@ -10,8 +10,9 @@ from uuid import UUID
 from django.db.models import Model
 from django.utils import timezone
 
-from apps.audit import ledger, outbox
+from apps.audit import ledger
 from apps.audit.models import Event
+from apps.audit.outbox import queuing
 from apps.core import sql
 
 
@@ -61,7 +62,7 @@ def store(events: Sequence[Event], along_with: Iterable[Model] = ()) -> None:
     """Inserts one tenant's events, and in the same statement any new rows that belong with them."""
     rows = [*along_with, *events]
     if announced := [each for each in events if each.announced]:
-        rows += outbox.deliveries_for(announced)
+        rows += queuing.deliveries_for(announced)
     sql.insert(rows)
     if times := [each.at for each in events if each.action in ledger.ACTIONS]:
         ledger.copy_after_commit(events[0].tenant_id, min(times), max(times))
@@ -103,7 +104,7 @@ def record_each(
     )
     if inserted and announced:
         sql.insert(
-            outbox.deliveries_for([event(actor, action, row[1], row[0], **row[2]) for row in inserted])
+            queuing.deliveries_for([event(actor, action, row[1], row[0], **row[2]) for row in inserted])
         )
     if inserted and action in ledger.ACTIONS:
         ledger.copy_after_commit(actor.tenant_id, now, now)
@@ -111,4 +112,4 @@ def record_each(
 
 
 def _is_announced(actor: Acting, action: str) -> bool:
-    return actor.has_webhooks and action in outbox.ACTIONS
+    return actor.has_webhooks and action in queuing.ACTIONS

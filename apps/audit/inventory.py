@@ -2,7 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.audit.chain.models import Node, Seal
 from apps.audit.models import Event, Request
-from apps.audit.webhook_models import Delivery, Endpoint
+from apps.audit.outbox.models import Delivery, Endpoint
 from apps.core.inventory import Holding, OnErasure
 
 HOLDINGS = (

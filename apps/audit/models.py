@@ -4,8 +4,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from apps.audit import webhook_models  # noqa: F401
 from apps.audit.chain import models as chain_models  # noqa: F401
+from apps.audit.outbox import models as outbox_models  # noqa: F401
 from apps.core.ids import new_id
 from apps.core.isolation import isolated_by_subject
 

@@ -11,7 +11,7 @@ import numpy as np
 from apps.accounts.models import Subject
 from apps.core import sql
 from apps.core.text import normalised
-from apps.gate.changes import MIN_SIMILARITY, Relation, Statement, read, relation
+from apps.gate.statements import MIN_SIMILARITY, Relation, Statement, read, relation
 from apps.records.access import latest_version
 from apps.records.index_cache import index_of
 from apps.records.models import LIVE, SEARCH_DATA, Layer, Memory

@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Min
 from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
-from apps.audit.webhook_models import Delivery
+from apps.audit.outbox.models import Delivery
 from apps.retention.models import Backup, Receipt, Scrub
 
 

@@ -14,7 +14,7 @@ from apps.accounts.actors import Actor, Can
 from apps.accounts.models import Subject
 from apps.accounts.subjects import Who, changing_subject, lock_subject, reading_subject
 from apps.audit import events
-from apps.audit.outbox import announce_erasure
+from apps.audit.outbox.queuing import announce_erasure
 from apps.core import sql
 from apps.core.errors import Invalid
 from apps.core.inputs import Input, Moment, Name, checked

@@ -12,8 +12,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from apps.audit.outbox import ERASED
-from apps.audit.webhook_models import Delivery, Endpoint
+from apps.audit.outbox.models import Delivery, Endpoint
+from apps.audit.outbox.queuing import ERASED
 from apps.core.scope import system_scope
 from apps.webhooks.messages import Message, message_for
 from apps.webhooks.transport import post

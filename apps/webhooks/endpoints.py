@@ -17,8 +17,8 @@ from django.utils.translation import gettext as _
 from apps.accounts.actors import Actor, Can
 from apps.accounts.models import Tenant
 from apps.audit.events import record
-from apps.audit.outbox import ERASED, TYPES
-from apps.audit.webhook_models import Delivery, Endpoint
+from apps.audit.outbox.models import Delivery, Endpoint
+from apps.audit.outbox.queuing import ERASED, TYPES
 from apps.core.errors import Invalid, NotFound, Stale
 from apps.webhooks.transport import is_allowed
 

@@ -7,8 +7,8 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from apps.accounts.models import Subject
-from apps.audit.outbox import subject_digest
-from apps.audit.webhook_models import Delivery, Endpoint
+from apps.audit.outbox.models import Delivery, Endpoint
+from apps.audit.outbox.queuing import subject_digest
 
 
 class Message(NamedTuple):

@@ -39,7 +39,7 @@ _UNFINISHED = """
 _END_WAITS = """
 from django.core.cache import cache
 from django.utils import timezone
-from apps.audit.webhook_models import Delivery
+from apps.audit.outbox.models import Delivery
 from apps.conversations.jobs import Job, resume_jobs
 from apps.core.scope import system_scope
 with system_scope():

@@ -3,7 +3,8 @@ import re
 
 from django.conf import settings
 
-from apps.audit import ledger, outbox
+from apps.audit import ledger
+from apps.audit.outbox import queuing
 from apps.audit.sentences import SENTENCES, sentence_for
 from apps.retention.scrub import REMOVING_TEXT
 
@@ -37,7 +38,7 @@ def test_every_action_in_the_code_has_a_sentence():
     used = {action for path in files for action in actions_in(path.read_text())}
 
     assert {"memory.saved", "memory.paused", "case.voted", "staff.signed_out"} <= used
-    assert {*used, *COMPOSED, *ledger.ACTIONS, *outbox.ACTIONS, *REMOVING_TEXT} - SENTENCES.keys() <= {
+    assert {*used, *COMPOSED, *ledger.ACTIONS, *queuing.ACTIONS, *REMOVING_TEXT} - SENTENCES.keys() <= {
         "case.decided"  # a webhook's type
     }
 

@@ -10,8 +10,8 @@ from django_q.models import OrmQ
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from apps.accounts.actors import as_system
-from apps.audit.outbox import TYPES
-from apps.audit.webhook_models import Delivery
+from apps.audit.outbox.models import Delivery
+from apps.audit.outbox.queuing import TYPES
 from apps.core.errors import Invalid
 from apps.core.scope import system_scope, tenant_scope
 from apps.gate.decisions import approve

@@ -18,7 +18,7 @@ from apps.accounts.sign_in.events import record_for_account
 from apps.accounts.subject_tokens import revoke_subject_token
 from apps.audit import ledger
 from apps.audit.keeping import keep_log
-from apps.audit.outbox import TYPES
+from apps.audit.outbox.queuing import TYPES
 from apps.core.scope import tenant_scope
 from apps.gate.decisions import Reason, reject
 from apps.gate.upkeep import set_paused

@@ -19,7 +19,7 @@ from apps.accounts.actors import as_staff, as_system
 from apps.accounts.models import Tenant, User
 from apps.accounts.staff import add_member
 from apps.accounts.staff_looks import look_at
-from apps.audit.outbox import TYPES
+from apps.audit.outbox.queuing import TYPES
 from apps.core.scope import system_scope
 from apps.monitoring.golden.cases import add_real_case
 from apps.monitoring.golden.inputs import Asking

@@ -14,7 +14,7 @@ from apps.api.shapes import MemoryShape, memory_shape
 from apps.core.errors import Invalid
 from apps.core.inputs import Name
 from apps.gate.decisions import Approval, Reason, approve, reject
-from apps.gate.decisions_amending import Amendment
+from apps.gate.decisions.amending import Amendment
 from apps.gate.disclosure import memory_for
 from apps.review.appeals import Appeal, Remark, appeal
 from apps.review.escalation import escalate

@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from apps.accounts.actors import Can
-from apps.audit.outbox import TYPES
-from apps.audit.webhook_models import Delivery, Endpoint
+from apps.audit.outbox.models import Delivery, Endpoint
+from apps.audit.outbox.queuing import TYPES
 from apps.console.pages import StaffRequest, address, page, staff_page
 from apps.core.forms import form_status, posted, problems_shown_on
 from apps.webhooks import endpoints

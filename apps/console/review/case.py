@@ -20,7 +20,7 @@ from apps.console.review.shared import categories_of, go_to, go_to_next, query_o
 from apps.core.errors import Invalid, Problem, Stale
 from apps.core.inputs import Input, checked
 from apps.gate.decisions import Approval, Reason, approve, dismiss, reject
-from apps.gate.decisions_file import open_file
+from apps.gate.decisions.case_file import open_file
 from apps.policy.screening import unreadable_fix
 from apps.records.models import Awaiting, SourceKind
 from apps.review.appeals import Remark

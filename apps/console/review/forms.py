@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.errors import Invalid
-from apps.gate.decisions_amending import NOT_FOR_FACTS
+from apps.gate.decisions.amending import NOT_FOR_FACTS
 from apps.gate.proposals import MAX_CONTENT
 from apps.policy.models import Action, Category
 from apps.records.models import Memory

@@ -4,7 +4,7 @@ from apps.conversations.extraction.facts import Ending
 from apps.conversations.extraction.patterns import NAMED, NUMBER, any_of, pattern
 from apps.conversations.extraction.vocabulary import ADVERBS, CONDITIONS
 from apps.core.terms import search_terms
-from apps.gate.changes.nouns import OCCUPATIONS, REGIONS
+from apps.gate.statements.nouns import OCCUPATIONS, REGIONS
 
 _I = rf"(?:^|\b)(?:I|we) (?:{ADVERBS} )*"
 _AM = rf"{_I}(?:am|are|have been) (?:{ADVERBS} )*"

@@ -3,7 +3,7 @@
 from apps.conversations.extraction import vocabulary as words
 from apps.conversations.extraction.patterns import NAMED, NUMBER, any_of, pattern
 from apps.conversations.extraction.vocabulary import ADVERBS, AT_HAND, CONDITIONS, KIN, PETS
-from apps.gate.changes.grammar import IRREGULAR_PAST
+from apps.gate.statements.grammar import IRREGULAR_PAST
 
 PROFILE, PREFERENCE, INTEREST, PROJECT = "profile", "preference", "interest", "project"
 

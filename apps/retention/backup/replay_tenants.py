@@ -8,7 +8,7 @@ from apps.accounts import staff
 from apps.accounts.api_keys import revoke_api_key
 from apps.accounts.models import ApiKey, Invitation, Membership, User
 from apps.audit.events import record
-from apps.audit.webhook_models import Endpoint
+from apps.audit.outbox.models import Endpoint
 from apps.core.errors import Stale
 from apps.core.inventory import holdings
 from apps.documents.library import delete_document

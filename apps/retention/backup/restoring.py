@@ -18,7 +18,7 @@ from apps.audit.chain.models import Node, Seal
 from apps.audit.chain.sealing import seal_restore
 from apps.audit.keeping import SERVING_APPLICATION_NAME, keep_log
 from apps.audit.models import Event
-from apps.audit.webhook_models import Delivery
+from apps.audit.outbox.models import Delivery
 from apps.core import signing, sql
 from apps.core.errors import Problem
 from apps.core.scope import system_scope

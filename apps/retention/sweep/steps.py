@@ -16,7 +16,7 @@ from apps.accounts.actors import Actor
 from apps.accounts.models import StaffLook, Subject, SubjectRow, SubjectToken
 from apps.audit.events import record_each
 from apps.audit.models import Request
-from apps.audit.webhook_models import Delivery
+from apps.audit.outbox.models import Delivery
 from apps.conversations.models import Job
 from apps.core import sql
 from apps.core.inventory import holdings

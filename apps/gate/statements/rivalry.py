@@ -1,10 +1,10 @@
 """Two claims about one subject both assert something: is there room for only one of them?"""
 
-from apps.gate.changes.claims import COEXISTS, CONFLICTS, NOTHING, REPLACES, Claim, Relation
-from apps.gate.changes.contrast import FIGURES, Contrast, contrast
-from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPEN_BEGINNINGS, SWITCHABLE, TASTES
-from apps.gate.changes.nouns import ATTRIBUTES, EXCLUSIVE_KINDS, OPTIONS, PEOPLE, REGIONS, SIDELINES
-from apps.gate.changes.similarity import ALIKE, CLOSE, LOOSELY_RELATED, RELATED, VERY_CLOSE
+from apps.gate.statements.claims import COEXISTS, CONFLICTS, NOTHING, REPLACES, Claim, Relation
+from apps.gate.statements.contrast import FIGURES, Contrast, contrast
+from apps.gate.statements.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPEN_BEGINNINGS, SWITCHABLE, TASTES
+from apps.gate.statements.nouns import ATTRIBUTES, EXCLUSIVE_KINDS, OPTIONS, PEOPLE, REGIONS, SIDELINES
+from apps.gate.statements.similarity import ALIKE, CLOSE, LOOSELY_RELATED, RELATED, VERY_CLOSE
 
 
 def rivalry(old: Claim, new: Claim, similarity: float) -> Relation | None:

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext_lazy as _
 
 from apps.audit.models import Event
-from apps.audit.webhook_models import Delivery, Endpoint
+from apps.audit.outbox.models import Delivery, Endpoint
 from apps.core import sql
 
 ERASED = "subject.erased"

@@ -3,7 +3,7 @@
 A text that needed this is only ever flagged, never trusted to replace another.
 """
 
-from apps.gate.changes.grammar import rewrites
+from apps.gate.statements.grammar import rewrites
 
 # A text is taken for foreign when it holds one of these, none of which is English.
 _TELLING = {

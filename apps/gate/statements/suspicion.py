@@ -1,10 +1,10 @@
 """Signs of a change between claims that are worded differently. They only ever raise a flag."""
 
-from apps.gate.changes.claims import Claim
-from apps.gate.changes.contrast import FIGURES, contrast
-from apps.gate.changes.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPENINGS, TASTES
-from apps.gate.changes.nouns import GROUPS, PEOPLE, RULED_OUT, TOPICS
-from apps.gate.changes.similarity import ALIKE, CLOSE, LOOSELY_RELATED, RELATED, SAME_TOPIC, VERY_CLOSE
+from apps.gate.statements.claims import Claim
+from apps.gate.statements.contrast import FIGURES, contrast
+from apps.gate.statements.meanings import MANY_AT_A_TIME, ONE_AT_A_TIME, OPENINGS, TASTES
+from apps.gate.statements.nouns import GROUPS, PEOPLE, RULED_OUT, TOPICS
+from apps.gate.statements.similarity import ALIKE, CLOSE, LOOSELY_RELATED, RELATED, SAME_TOPIC, VERY_CLOSE
 
 # Long clauses resemble one another for many reasons.
 _SHORT = 5

@@ -9,7 +9,7 @@ from apps.accounts.actors import Actor
 from apps.accounts.models import Subject
 from apps.core.errors import Problem
 from apps.core.inputs import labelled_values
-from apps.gate.decisions_standing import read_again
+from apps.gate.decisions.rereading import read_again
 from apps.policy.models import Action
 from apps.records.access import history_of, usable_memories_of
 from apps.records.citations import source_words

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from apps.gate.changes.grammar import words
-from apps.gate.changes.meanings import stem_of, stems
+from apps.gate.statements.grammar import words
+from apps.gate.statements.meanings import stem_of, stems
 
 # "My employer is Acme" says the same as "I work at Acme".
 NOUN_FRAMES = {

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from Stemmer import Stemmer
 
 from apps.core.text import visible
-from apps.gate.changes import foreign
-from apps.gate.changes.grammar import (
+from apps.gate.statements import foreign
+from apps.gate.statements.grammar import (
     AUXILIARIES,
     BASE_FORMS,
     CLAUSE_LINKS,
@@ -19,7 +19,7 @@ from apps.gate.changes.grammar import (
     PRONOUNS,
     STOPS,
 )
-from apps.gate.changes.meanings import VERBS
+from apps.gate.statements.meanings import VERBS
 
 _TOKEN = re.compile(r"\w+(?:(?:[-./@+]|(?<=[0-9])[:,](?=[0-9]))\w+)*[+#]*|'(?:s|m|re|ve|ll|d)\b|[,.!?;:&(—–]")
 _NOT = re.compile(r"\b(?:(ca)n|(wo)n|(do|does|did|is)n(?=t))'?t\b|n't\b", re.IGNORECASE)

@@ -1,11 +1,11 @@
 """Compares two statements. Replacing needs a plain retraction; what only looks like a change is flagged."""
 
-from apps.gate.changes.claims import COEXISTS, CONFLICTS, REPLACES, Claim, Relation, Statement
-from apps.gate.changes.meanings import ENDINGS, TASTES
-from apps.gate.changes.nouns import TIMES
-from apps.gate.changes.rivalry import rivalry
-from apps.gate.changes.similarity import MIN_SIMILARITY
-from apps.gate.changes.suspicion import another_figure, rules_out, suspected
+from apps.gate.statements.claims import COEXISTS, CONFLICTS, REPLACES, Claim, Relation, Statement
+from apps.gate.statements.meanings import ENDINGS, TASTES
+from apps.gate.statements.nouns import TIMES
+from apps.gate.statements.rivalry import rivalry
+from apps.gate.statements.similarity import MIN_SIMILARITY
+from apps.gate.statements.suspicion import another_figure, rules_out, suspected
 
 _FADING = 0.92
 # When two texts together have more words, a word of change and a shared subject matter meet mostly by chance.

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from apps.gate.changes.claims import NOTHING, Claim, Statement
-from apps.gate.changes.clauses import Clause, split
-from apps.gate.changes.complements import Phrase, fill, phrases_of
-from apps.gate.changes.grammar import (
+from apps.gate.statements.claims import NOTHING, Claim, Statement
+from apps.gate.statements.clauses import Clause, split
+from apps.gate.statements.complements import Phrase, fill, phrases_of
+from apps.gate.statements.grammar import (
     CONTRASTS,
     DETERMINERS,
     FORMER,
@@ -15,7 +15,7 @@ from apps.gate.changes.grammar import (
     PRONOUNS,
     RECENT,
 )
-from apps.gate.changes.meanings import (
+from apps.gate.statements.meanings import (
     BLAME,
     ENDINGS,
     FRAMES,
@@ -28,7 +28,7 @@ from apps.gate.changes.meanings import (
     TURNING,
     Sense,
 )
-from apps.gate.changes.nouns import (
+from apps.gate.statements.nouns import (
     ACQUAINTANCES,
     EMPLOYMENT,
     NOUN_FRAMES,
@@ -38,7 +38,7 @@ from apps.gate.changes.nouns import (
     ROLES_OF_OTHERS,
     TOPICS,
 )
-from apps.gate.changes.verbs import VerbGroup, find_verb, read_verb
+from apps.gate.statements.verbs import VerbGroup, find_verb, read_verb
 
 # Comparing costs the product of two texts' claims. A text with more only ever raises a flag.
 MAX_CLAIMS = 24

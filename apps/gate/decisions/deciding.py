@@ -11,11 +11,12 @@ from pydantic import Field
 from apps.accounts.actors import Actor, Can
 from apps.core.errors import Invalid, Problem, Stale
 from apps.core.inputs import Input
-from apps.gate.decisions_amending import Amendment, amend, screen_amendment
-from apps.gate.decisions_standing import Reading, read_again
+from apps.gate.decisions.amending import Amendment, amend, screen_amendment
+from apps.gate.decisions.rereading import Reading, read_again
 from apps.policy.models import Action
 from apps.records.changes import revoke_memories
 from apps.records.models import EndReason, Memory, Standing
+from apps.records.passages import REMOVED
 from apps.records.tombstones import bury
 from apps.review.access import Held, bar_to_approval, open_case, require_turn
 from apps.review.appeals import Remark
@@ -27,7 +28,6 @@ from apps.review.votes import cast_vote, without_secrets
 
 APPEAL_WINDOW = timedelta(days=14)
 MAX_BULK = 100
-REMOVED = "[removed]"
 
 
 class Approval(Amendment):

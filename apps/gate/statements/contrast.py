@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from apps.gate.changes.claims import Stems
-from apps.gate.changes.nouns import OPTIONS
+from apps.gate.statements.claims import Stems
+from apps.gate.statements.nouns import OPTIONS
 
 FIGURES = frozenset({"number", "weekday", "month"})
 _NO_KIND = ""

@@ -9,7 +9,7 @@ from apps.accounts.actors import Actor
 from apps.core.errors import Invalid
 from apps.core.inputs import Input, Name
 from apps.gate.admission import Admission
-from apps.gate.decisions_standing import Reading
+from apps.gate.decisions.rereading import Reading
 from apps.gate.drafts import set_content
 from apps.gate.proposals import Content
 from apps.gate.screened import Screened, candidate, screen_candidates

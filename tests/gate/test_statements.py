@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.core.embedding import embed
-from apps.gate.changes import MIN_SIMILARITY, Relation, read, relation
+from apps.gate.statements import MIN_SIMILARITY, Relation, read, relation
 
 REPLACES, CONFLICTS, COEXISTS = Relation.REPLACES, Relation.CONFLICTS, Relation.COEXISTS
 LINES = (Path(__file__).parent / "data" / "changes.txt").read_text(encoding="utf-8").splitlines()

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from apps.gate.changes.clauses import Clause
-from apps.gate.changes.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, PRONOUNS, RECENT, is_past
-from apps.gate.changes.meanings import EVENTS, FRAMES, INTENDING, STATUSES, VERBS
-from apps.gate.changes.nouns import LABELS
+from apps.gate.statements.clauses import Clause
+from apps.gate.statements.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, PRONOUNS, RECENT, is_past
+from apps.gate.statements.meanings import EVENTS, FRAMES, INTENDING, STATUSES, VERBS
+from apps.gate.statements.nouns import LABELS
 
 _COPULAS = frozenset({"is", "was", "be", "been", "being", ":", "'s"})
 _MODALS = frozenset({"will", "would", "may", "should", "must"})

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from apps.gate.changes.claims import NOTHING, Claim, Stems
-from apps.gate.changes.grammar import DETERMINERS, LIMITING, PREPOSITIONS
-from apps.gate.changes.meanings import ENDINGS, FRAMES, ONE_AT_A_TIME, OPEN_BEGINNINGS, stem_of
-from apps.gate.changes.nouns import (
+from apps.gate.statements.claims import NOTHING, Claim, Stems
+from apps.gate.statements.grammar import DETERMINERS, LIMITING, PREPOSITIONS
+from apps.gate.statements.meanings import ENDINGS, FRAMES, ONE_AT_A_TIME, OPEN_BEGINNINGS, stem_of
+from apps.gate.statements.nouns import (
     CALENDAR,
     EMPTY_WORDS,
     LABELS,

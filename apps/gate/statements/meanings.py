@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from Stemmer import Stemmer
 
-from apps.gate.changes.grammar import BASE_FORMS, words
+from apps.gate.statements.grammar import BASE_FORMS, words
 
 stem_of = Stemmer("english").stemWord
 
