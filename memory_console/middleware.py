@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, get_resolver
 from django.utils import translation
@@ -8,6 +9,8 @@ from apps.panel.pages import current_visitor
 from memory_console.failures import error_answer, is_for_programs, outage_answer
 
 MAX_BODY_OF_A_STRANGER = 64 * 1024
+# It lets the page of the API's reference load its own files.
+_API_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 
 
 def small_bodies_for_strangers(get_response: Handler) -> Handler:
@@ -29,6 +32,14 @@ class ApiShortcut:
 
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
+        self.headers = {
+            "Cache-Control": "no-store",
+            "X-Content-Type-Options": "nosniff",
+            "Content-Security-Policy": _API_POLICY,
+        }
+        if seconds := settings.SECURE_HSTS_SECONDS:
+            # The same as for pages, since a browser keeps the one that it saw last.
+            self.headers["Strict-Transport-Security"] = f"max-age={seconds}; includeSubDomains; preload"
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if not is_for_programs(request):
@@ -36,9 +47,8 @@ class ApiShortcut:
         # The thread still has the language of the last browser that it served.
         translation.deactivate()
         response = self._call_view(request)
-        response.headers.setdefault("Cache-Control", "no-store")
-        response.headers.setdefault("X-Content-Type-Options", "nosniff")
-        response.headers.setdefault("X-Frame-Options", "DENY")
+        for name, value in self.headers.items():
+            response.headers.setdefault(name, value)
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:

@@ -159,18 +159,19 @@ Q_CLUSTER = {
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+_validation = "django.contrib.auth.password_validation"
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
-    for name, options in (
-        ("MinimumLength", {"min_length": 12}),
-        ("CommonPassword", {}),
-        ("NumericPassword", {}),
-        ("UserAttributeSimilarity", {"user_attributes": ["email"]}),
-    )
+    {"NAME": f"{_validation}.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": f"{_validation}.NumericPasswordValidator"},
+    {"NAME": f"{_validation}.UserAttributeSimilarityValidator", "OPTIONS": {"user_attributes": ["email"]}},
+    {"NAME": "apps.accounts.sign_in.passwords.GuessablePasswordValidator"},
 ]
 LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 LOGIN_REDIRECT_URL = "start"
 SESSION_COOKIE_AGE = 12 * 3600
+IDLE_SECONDS = 60 * env.int("MEMORY_CONSOLE_IDLE_MINUTES", 60)
+if IDLE_SECONDS < 5 * 60:
+    raise StartupError("MEMORY_CONSOLE_IDLE_MINUTES must be at least 5.")
 
 ALLAUTH_TRUSTED_PROXY_COUNT = env.int("MEMORY_CONSOLE_PROXY_COUNT", 1 if _public.scheme == "https" else 0)
 ACCOUNT_ADAPTER = "apps.accounts.sign_in.adapters.AccountAdapter"
@@ -181,6 +182,7 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}
 ACCOUNT_SESSION_REMEMBER = True
+USERSESSIONS_ADAPTER = "apps.accounts.sign_in.adapters.SessionsAdapter"
 MFA_ADAPTER = "apps.accounts.sign_in.second_factors.MfaAdapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Memory Console"
@@ -237,6 +239,7 @@ INSTALLED_APPS = [
     "allauth.mfa",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
+    "allauth.usersessions",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -262,6 +265,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "apps.accounts.sign_in.sessions.expire_when_idle",
     "memory_console.middleware.small_bodies_for_strangers",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -311,9 +315,9 @@ CONTENT_SECURITY_POLICY = {
 
 # Cookies ignore the port, so Django's default names would clash with other projects on localhost.
 # The prefix keeps a neighbouring subdomain from setting them.
-_cookie_prefix = "__Host-" if _public.scheme == "https" else ""
-SESSION_COOKIE_NAME = f"{_cookie_prefix}memory_console_session"
-CSRF_COOKIE_NAME = f"{_cookie_prefix}memory_console_csrf"
+COOKIE_PREFIX = "__Host-memory_console" if _public.scheme == "https" else "memory_console"
+SESSION_COOKIE_NAME = f"{COOKIE_PREFIX}_session"
+CSRF_COOKIE_NAME = f"{COOKIE_PREFIX}_csrf"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 LANGUAGE_CODE = "en"

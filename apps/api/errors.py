@@ -7,6 +7,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from apps.accounts.authentication import log_denial
+from apps.accounts.refusals import note_refusal
 from apps.api.http import json_answer
 from apps.core.errors import Forbidden, NotFound, Problem, TooLarge, TryLater, Unauthenticated
 from apps.core.inputs import first_problem
@@ -20,6 +21,7 @@ def answer_refusals(api: NinjaAPI) -> None:
 
 def _answer(request: HttpRequest, error: object) -> HttpResponse:
     problem = _as_problem(error)
+    note_refusal(problem.code)
     actor = getattr(request, "auth", None)
     if actor and (isinstance(problem, Forbidden) or problem.code == "other_subject"):
         with tenant_scope(actor.tenant_id):

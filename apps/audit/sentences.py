@@ -80,6 +80,7 @@ _ACCESS = {
     "staff.signed_out": _("Signed out"),
     "staff.password_changed": _("Changed a password"),
     "staff.password_reset": _("Reset a password"),
+    "staff.provider_reset": _("Untied an account from its id at the sign-in provider"),
     "staff.mfa_added": _("Set up a second factor"),
     "staff.mfa_removed": _("Removed a second factor"),
     "staff.recovery_codes_renewed": _("Made new recovery codes"),

@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
-from django.contrib.auth import logout
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -38,8 +37,6 @@ View = Callable[..., HttpResponseBase]
 def signed_in(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        if request.user.is_authenticated and sessions.has_run_out(request):
-            logout(request)
         if request.user.is_authenticated:
             return view(request, **arguments)
         # Only a whole page that was asked for by GET can be returned to.

@@ -6,17 +6,15 @@ from django.http import HttpRequest, HttpResponseBase
 
 from apps.core.middleware import Handler
 
-# `__Host-` would rule out the path.
-COOKIE_NAME = f"{'__Secure-' if settings.SESSION_COOKIE_SECURE else ''}memory_console_visit"
-COOKIE_PATH = "/panel/"
-APP_COOKIE_NAME = "memory_console_app"
+COOKIE_NAME = f"{settings.COOKIE_PREFIX}_visit"
+APP_COOKIE_NAME = f"{settings.COOKIE_PREFIX}_app"
 
 
 def panel_session(get_response: Handler) -> Handler:
     """Goes right after Django's session middleware, and stands in for its session under /panel/."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith(COOKIE_PATH):
+        if not request.path_info.startswith("/panel/"):
             return get_response(request)
         sent_key = request.COOKIES.get(COOKIE_NAME)
         staff_session, session = request.session, SessionStore(sent_key)
@@ -30,7 +28,6 @@ def panel_session(get_response: Handler) -> Handler:
             response.set_cookie(
                 COOKIE_NAME,
                 session.session_key,
-                path=COOKIE_PATH,
                 secure=settings.SESSION_COOKIE_SECURE,
                 httponly=True,
                 samesite="Lax",
@@ -45,7 +42,6 @@ def remember_app(response: HttpResponseBase, app_url: str) -> None:
     response.set_signed_cookie(
         APP_COOKIE_NAME,
         app_url,
-        path=COOKIE_PATH,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
         samesite="Lax",

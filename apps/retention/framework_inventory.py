@@ -5,6 +5,7 @@ from typing import Any
 from allauth.account.models import EmailAddress, EmailConfirmation
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
+from allauth.usersessions.models import UserSession
 from django.contrib.auth.models import Group, Permission
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
@@ -64,8 +65,16 @@ FRAMEWORK_HOLDINGS = (
         for store, model, what in (
             ("staff_emails", EmailAddress, _("Staff members' email addresses")),
             ("staff_authenticators", Authenticator, _("Staff members' second factors")),
-            ("staff_identities", SocialAccount, _("Staff members' ids and claims from single sign-on")),
+            ("staff_identities", SocialAccount, _("Hashes of staff members' ids at the sign-in provider")),
         )
+    ),
+    Holding(
+        store="staff_sessions",
+        model=UserSession,
+        what=_("The network address and browser of each staff sign-in"),
+        retention=_("Until the sign-in ends"),
+        access=_("The staff member"),
+        deletion_owner=_("The sweep"),
     ),
     *(
         Holding(

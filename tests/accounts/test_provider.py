@@ -3,6 +3,7 @@ from datetime import timedelta
 import httpx
 import pytest
 import time_machine
+from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
@@ -59,6 +60,35 @@ def test_nobody_else_gets_an_account(provider, admin, email, claims, status):
     assert list(User.objects.all()) == [admin.user]
 
 
+def test_an_address_that_passes_to_somebody_else_does_not_bring_the_account(provider, reviewer):
+    provider.vouch_for(reviewer.user.email)
+    first = through_provider().client
+    provider.vouch_for(reviewer.user.email, sub="person-2")
+    assert "another account" in through_provider().text
+    assert first.get(reviewer.path()).status_code == 200
+
+    call_command("reset_sso", reviewer.user.email)
+    assert landed(through_provider()) == reviewer.path()
+    assert first.get(reviewer.path()).status_code == 302
+
+
+def test_a_person_whose_address_changed_can_be_invited_under_the_new_one(provider, admin, reviewer):
+    provider.vouch_for(reviewer.user.email)
+    through_provider()
+    provider.vouch_for("kim@example.com")
+    assert through_provider().status_code == 403
+
+    invite(admin.actor, "kim@example.com", "reviewer")
+    assert through_provider().context["user"].email == "kim@example.com"
+
+
+def test_a_token_of_another_issuer_than_the_configured_one_is_refused(provider, reviewer, settings):
+    provider.vouch_for(reviewer.user.email)
+    settings.OIDC_ISSUER = f"{provider.url}/staff"
+
+    assert through_provider().status_code == 401
+
+
 def test_a_removed_member_is_refused(provider, admin, reviewer):
     provider.vouch_for(reviewer.user.email)
     assert landed(through_provider()) == admin.path()
@@ -91,7 +121,7 @@ def test_without_a_password_the_provider_confirms_a_sensitive_step(provider, rev
     provider.vouch_for(reviewer.user.email)
     client = through_provider().client
 
-    with time_machine.travel(timezone.now() + timedelta(hours=1)):
+    with time_machine.travel(timezone.now() + timedelta(minutes=30)):
         asked = client.get("/accounts/2fa/totp/activate/").url
         assert asked.startswith(START)
         assert client.get(asked).status_code == 200

@@ -4,6 +4,7 @@ from importlib import reload
 
 import pytest
 import time_machine
+from django.core.cache import cache
 from django.core.management import call_command
 from django.test import Client
 from django.urls import clear_url_caches, get_resolver
@@ -11,11 +12,13 @@ from django.utils import timezone
 
 from apps.accounts.sign_in import urls
 from apps.accounts.sign_in.second_factors import move_to_current_key
+from apps.retention.sweep.runs import sweep
 from memory_console import urls as root_urls
 from tests.accounts.signing_in import code_for, enrol, landed, sign_in
-from tests.support.cast import audit_trail, tables_holding
+from tests.support.cast import PASSWORD, audit_trail, tables_holding
 
 LOGIN, ASK_FOR_CODE = "/accounts/login/", "/accounts/2fa/authenticate/"
+SESSIONS = "/accounts/sessions/"
 
 
 def later(**span):
@@ -78,12 +81,65 @@ def test_behind_a_proxy_one_clients_guesses_lock_out_nobody_else(reviewer, setti
     assert landed(sign_in(reviewer.user.email, HTTP_X_FORWARDED_FOR="192.0.2.2")) == reviewer.path()
 
 
+def status_after(client, minutes, **headers):
+    with later(minutes=minutes):
+        return client.get("/accounts/2fa/", headers=headers).status_code
+
+
 def test_a_sign_in_lasts_twelve_hours_however_busy(reviewer):
-    with later(hours=11):
-        switched = reviewer.client.post("/console/switch/", {"tenant": reviewer.tenant.id}, follow=True)
-        assert landed(switched) == reviewer.path()
-    with later(hours=13):
-        assert landed(reviewer.client.get(reviewer.path(), follow=True)) == LOGIN
+    client = sign_in(reviewer.user.email).client
+
+    assert [status_after(client, 55 * step) for step in range(1, 15)] == [200] * 13 + [302]
+
+
+def test_a_sign_in_ends_after_an_hour_in_which_only_polls_came(reviewer):
+    client = sign_in(reviewer.user.email).client
+
+    assert [status_after(client, minutes, x_background="true") for minutes in (58, 62)] == [200, 302]
+
+
+def test_other_sign_ins_are_listed_and_can_be_ended_with_the_password(reviewer, admin):
+    here, there = (sign_in(reviewer.user.email, HTTP_USER_AGENT=name).client for name in ("Desk", "Kiosk"))
+    colleague = sign_in(admin.user.email, HTTP_USER_AGENT="Laptop").client
+    assert [each.user_agent for each in here.get(SESSIONS).context["sessions"]] == ["Desk", "Kiosk"]
+
+    with later(minutes=30):
+        asked = here.post(SESSIONS).url
+        assert status_after(there, 0) == 200
+        here.post(asked, {"password": PASSWORD}, follow=True)
+
+        assert [status_after(client, 0) for client in (here, there, colleague)] == [200, 302, 200]
+    assert audit_trail(reviewer.tenant)[-1] == "staff.signed_out"
+
+
+def test_the_address_of_a_sign_in_is_not_kept_once_it_has_ended(reviewer, superuser):
+    sign_in(reviewer.user.email, HTTP_USER_AGENT="Kiosk")
+    sweep()
+    assert tables_holding(superuser, "Kiosk")
+
+    with later(minutes=62):
+        sweep()
+    assert not tables_holding(superuser, "Kiosk")
+
+
+def test_a_guessable_password_is_refused(reviewer, settings):
+    settings.PUBLIC_URL = "http://recall.birchwood.example"
+    reasons = {
+        "qwertyuiop123": "too common",
+        "Sunshine2027!!": "too common",
+        "abababababab": "repeats",
+        "Memory-Console-2027": "name or your address",
+        "Birchwood admin 1": "name or your address",
+        "my memory of tall herons": "",
+        "8#f2!9$k1%7^": "",
+    }
+    old = PASSWORD
+    for password, reason in reasons.items():
+        form = {"oldpassword": old, "password1": password, "password2": password}
+        cache.clear()  # of attempts
+        response = reviewer.client.post("/accounts/password/change/", form)
+        assert (response.status_code, reason in response.text) == (200 if reason else 302, True), password
+        old = old if reason else password
 
 
 @pytest.mark.parametrize("path", ["signup/", "email/", "3rdparty/", "password/reset/", "oidc/sso/login/"])
@@ -156,8 +212,8 @@ def test_a_tenant_can_require_a_second_factor_of_each_session(admin, reviewer):
         assert admin.client.get(admin.path()).status_code == 200
 
 
-@pytest.mark.parametrize("hours_signed_in", [0, 1])
-def test_no_account_page_leans_on_a_route_that_is_left_out(reviewer, secret, with_mail, hours_signed_in):
+@pytest.mark.parametrize("minutes_signed_in", [0, 30])
+def test_no_account_page_leans_on_a_route_that_is_left_out(reviewer, secret, with_mail, minutes_signed_in):
     paths = [
         "/" + forms[0][0]
         for forms, *_ in get_resolver().reverse_dict.values()
@@ -165,6 +221,6 @@ def test_no_account_page_leans_on_a_route_that_is_left_out(reviewer, secret, wit
     ]
     assert "/accounts/2fa/totp/deactivate/" in paths
 
-    with later(hours=hours_signed_in):
+    with later(minutes=minutes_signed_in):
         for client in (Client(), reviewer.client):
             assert {client.get(path, follow=True).status_code for path in paths} == {200}

@@ -60,6 +60,16 @@ def test_pages_get_the_browser_middleware_and_the_api_does_not(client):
     assert client.post("/api/describe").text == "False en"
 
 
+def test_the_api_sends_a_content_policy_and_the_same_hsts_as_pages(settings):
+    assert "Strict-Transport-Security" not in Client().get("/api/describe")
+    settings.SECURE_HSTS_SECONDS = 600
+    settings.SECURE_HSTS_INCLUDE_SUBDOMAINS = settings.SECURE_HSTS_PRELOAD = True
+    page, api = (Client().get(f"/{prefix}/describe", secure=True) for prefix in ("page", "api"))
+
+    assert api["Strict-Transport-Security"] == page["Strict-Transport-Security"]
+    assert "frame-ancestors 'none'" in api["Content-Security-Policy"]
+
+
 def test_pages_refuse_a_host_name_that_is_not_ours(client):
     assert client.get("/page/describe", headers={"Host": "elsewhere.example"}).status_code == 400
 

@@ -2,12 +2,15 @@ from typing import Any
 
 from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.usersessions.adapter import DefaultUserSessionsAdapter
+from allauth.usersessions.models import UserSession
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.accounts.sign_in.events import record_for_account
 from apps.accounts.sign_in.sessions import seconds_signed_in
 from apps.core.links import public_url
 
@@ -42,3 +45,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             url = reverse("openid_connect_login", args=["sso"])
             return [{"id": "provider", "description": _("Sign in again"), "url": url}]
         return methods
+
+
+class SessionsAdapter(DefaultUserSessionsAdapter):  # type: ignore[misc]
+    def end_sessions(self, sessions: list[UserSession]) -> None:
+        super().end_sessions(sessions)
+        if sessions:
+            record_for_account(sessions[0].user, "staff.signed_out", other_sessions=len(sessions))

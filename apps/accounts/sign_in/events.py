@@ -12,6 +12,7 @@ from django.http import HttpRequest
 
 from apps.accounts.actors import as_staff, as_system
 from apps.accounts.models import User
+from apps.accounts.refusals import note_refusal
 from apps.accounts.sign_in import sessions
 from apps.accounts.staff import memberships_of
 from apps.audit import events
@@ -38,6 +39,7 @@ def _signed_in(request: HttpRequest, user: User, **_: Any) -> None:
 
 @receiver(auth_signals.user_login_failed)
 def _wrong_password(credentials: dict[str, str], **_: Any) -> None:
+    note_refusal("sign_in_failed")
     # An unknown address belongs to no tenant, and may be a mistyped password.
     if user := User.objects.filter(email=credentials.get("email", "").lower()).first():
         record_for_account(user, "staff.sign_in_failed", by_user=False, method="password")

@@ -1,13 +1,17 @@
 """What a browser's session has proved, and for how long that counts."""
 
+from datetime import timedelta
+
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
 from apps.accounts.models import User
+from apps.core.middleware import Handler
 
 _SIGNED_IN_AT = "signed_in_at"
 _SECOND_FACTOR_OF = "second_factor_of"
+_WORTH_A_WRITE = timedelta(minutes=1)
 
 
 def note_sign_in(request: HttpRequest) -> None:
@@ -18,9 +22,19 @@ def seconds_signed_in(request: HttpRequest) -> float:
     return timezone.now().timestamp() - float(request.session.get(_SIGNED_IN_AT, 0))
 
 
-def has_run_out(request: HttpRequest) -> bool:
-    """Django's own expiry starts again whenever a session changes."""
-    return seconds_signed_in(request) > settings.SESSION_COOKIE_AGE
+def expire_when_idle(get_response: Handler) -> Handler:
+    """What a person asks for puts off the end of their sign-in, up to its longest life. A poll does not."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if request.user.is_authenticated and "X-Background" not in request.headers:
+            left = min(settings.IDLE_SECONDS, settings.SESSION_COOKIE_AGE - seconds_signed_in(request))
+            end = timezone.now() + timedelta(seconds=left)
+            if abs(end - request.session.get_expiry_date()) > _WORTH_A_WRITE:
+                request.session.set_expiry(end)
+        return response
+
+    return middleware
 
 
 def note_second_factor(request: HttpRequest, user: User) -> None:

@@ -18,7 +18,7 @@ from apps.core.errors import Problem
 from apps.core.scope import EVERY_TENANT
 
 MAGIC = b"PGDMP"
-LEFT_EMPTY = ("django_session", "django_cache", "django_q_ormq", "django_q_task")
+LEFT_EMPTY = ("django_session", "usersessions_usersession", "django_cache", "django_q_ormq", "django_q_task")
 
 
 def dump(target: Path) -> None:

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
+from allauth.usersessions.models import UserSession
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django_q.models import Task
@@ -132,5 +133,6 @@ def _forget_idle_runs(tenant_ids: list[UUID], now: datetime) -> None:
 def _clear_framework_tables() -> None:
     now = timezone.now()
     Session.objects.filter(expire_date__lt=now).delete()
+    UserSession.objects.exclude(session_key__in=Session.objects.values("session_key")).delete()
     Task.objects.filter(stopped__lt=now - FAILED_TASKS_KEPT).delete()
     CacheEntry.objects.filter(expires__lt=now).delete()
