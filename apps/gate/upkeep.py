@@ -12,8 +12,8 @@ from apps.gate.admission import Admission
 from apps.gate.edits import editable
 from apps.gate.proposals import Answer, Outcome
 from apps.gate.rivals import Contest
+from apps.gate.waiting import earlier_findings
 from apps.policy.models import Action
-from apps.policy.screening import Finding
 from apps.records.access import get_memories, open_conflicts
 from apps.records.changes import Changes
 from apps.records.models import Awaiting, Memory, Standing, Status
@@ -108,10 +108,7 @@ def _confirm(admission: Admission, memory: Memory) -> Answer:
 
 def _end_wait(admission: Admission, memory: Memory, contest: Contest) -> Answer:
     # The policy and the subject's wishes may have changed during the wait.
-    findings = [
-        Finding(reason, "earlier", True) for reason in memory.reasons if reason in admission.policy.rules
-    ]
-    verdict = admission.judge(memory, findings, Standing.TYPED)
+    verdict = admission.judge(memory, earlier_findings(memory, admission.policy), Standing.TYPED)
     if verdict.action == Action.REFUSE:
         return admission.refuse(memory.category, verdict.reasons)
     if contest.lost:

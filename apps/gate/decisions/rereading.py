@@ -10,6 +10,7 @@ from apps.accounts.actors import Actor
 from apps.core.errors import Stale
 from apps.gate.admission import Admission
 from apps.gate.rivals import Contest
+from apps.gate.waiting import earlier_findings
 from apps.policy.models import Action
 from apps.policy.screening import Finding
 from apps.policy.verdicts import Verdict
@@ -63,10 +64,4 @@ class Reading:
 
 def read_again(actor: Actor, held: Held) -> Reading:
     admission = Admission.of_stored(actor, held.subject, [held.memory])
-    topics = {reason: reason.removeprefix("possibly_") for reason in held.memory.reasons}
-    findings = [
-        Finding(topic, "earlier", certain=topic == reason)
-        for reason, topic in topics.items()
-        if topic in admission.policy.rules
-    ]
-    return Reading.of(admission, held.memory, findings)
+    return Reading.of(admission, held.memory, earlier_findings(held.memory, admission.policy))
