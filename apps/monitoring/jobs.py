@@ -16,6 +16,7 @@ from apps.monitoring.alerts import check_alerts
 from apps.monitoring.figures.rollup import roll_up
 from apps.monitoring.golden.runs import run_due_cases
 from apps.monitoring.incidents.containment import PREVIEW_LIFETIME, resume_containments
+from apps.monitoring.incidents.records import delete_note
 from apps.monitoring.models import Alert, Containment, GoldenCase, Incident, Note
 
 SECONDS_FOR_A_RUN = 40
@@ -67,6 +68,9 @@ def trim_old_records() -> None:
                 .values_list("id", flat=True)
             )
         ).delete()
-        Note.objects.filter(written_at__lt=now - YEAR).delete()
+        # With an event, so that the next scrub clears their words from the database's files.
+        old_notes = Note.objects.filter(written_at__lt=now - YEAR).select_related("tenant")
+        for note in old_notes:
+            delete_note(as_system(note.tenant), note.incident_id, note.id)
         Alert.objects.filter(resolved_at__lt=now - YEAR).delete()
         Incident.objects.filter(closed_at__lt=now - 2 * YEAR).delete()

@@ -7,6 +7,7 @@ from apps.accounts.actors import Actor, Can, as_system
 from apps.accounts.models import Role, Tenant, User
 from apps.accounts.setup import use_setup_token
 from apps.accounts.staff import add_member
+from apps.audit.events import record
 from apps.core.errors import Stale
 from apps.core.scope import system_scope
 from apps.policy.tenants import create_tenant
@@ -26,9 +27,11 @@ def create_first_admin(
             raise Stale(_("This link has been used."))
         user = User.objects.create_user(email, password)
         tenants = {tenant.name: tenant for tenant in existing_tenants()}
-        chosen = tenants.pop(name, None) or create_tenant(name)
-        chosen.personal = personal
-        chosen.save(update_fields=["personal"])
+        chosen = tenants.pop(name, None) or create_tenant(name, personal=personal)
+        if chosen.personal != personal:
+            chosen.personal = personal
+            chosen.save(update_fields=["personal"])
+            record(as_system(chosen), "tenant.changed", object_id=chosen.id, fields=["personal"])
         add_member(as_system(chosen), user, Role.ADMIN, is_subject=personal)
         for tenant in tenants.values():
             add_member(as_system(tenant), user, Role.ADMIN)

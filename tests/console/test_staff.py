@@ -67,6 +67,12 @@ def test_the_set_up_link_works_once_and_adopts_tenants_made_by_command(db, capsy
     assert Client().post(link, SETUP | {"email": "lee@example.com"}).status_code == 404
 
 
+def test_set_up_records_that_it_made_a_tenant_personal(tenant):
+    Client().post(f"/setup/{issue_setup_token()}/", SETUP | {"name": "Acme", "personal": "yes"})
+
+    assert audit_trail(tenant, details__fields=["personal"]) == ["tenant.changed"]
+
+
 def test_set_up_carries_on_with_a_tenant_of_the_same_name(tenant):
     home = Client().post(f"/setup/{issue_setup_token()}/", SETUP | {"name": "Acme"}, follow=True)
 

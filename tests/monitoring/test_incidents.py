@@ -17,7 +17,7 @@ from apps.monitoring.jobs import monitor, trim_old_records
 from apps.monitoring.models import Containment, Incident, Note, RootCause, Suspect
 from apps.review.models import Case
 from tests.monitoring.traffic import log, stored
-from tests.support.cast import App, Staff, tables_holding
+from tests.support.cast import App, Staff, audit_trail, tables_holding
 
 FEED = {"kind": "app", "id": "feed-quixote"}
 
@@ -225,3 +225,4 @@ def test_previews_notes_and_closed_incidents_age_out(admin, app, incident):
         return [len(stored(app.tenant, model)) for model in (Suspect, Note, Incident)]
 
     assert [left_after(days) for days in (0, 1, 400, 800)] == [[1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]]
+    assert "incident.note_deleted" in audit_trail(app.tenant)
