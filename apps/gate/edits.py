@@ -11,7 +11,7 @@ from apps.accounts.models import Subject
 from apps.accounts.subjects import Who, changing_subject, not_found, reading_subject
 from apps.core.errors import Stale
 from apps.core.ids import new_id
-from apps.core.inputs import Input, Name, SmallJson
+from apps.core.inputs import Input, Name, SmallJson, labelled_values
 from apps.gate.admission import Admission, held_answer
 from apps.gate.drafts import set_content, set_source, standing_of
 from apps.gate.proposals import Answer, Content, Outcome
@@ -136,7 +136,9 @@ def _apply(
             changes.reworded(wanted)
         return admission.written(admission.merge(wanted if was_held else memory, twin))
 
-    changes.note("memory.edited", memory.id, changed=changed)
+    # A restore deletes a memory whose edit took something back.
+    kept_metadata = set(labelled_values(memory.metadata)) <= set(labelled_values(wanted.metadata))
+    changes.note("memory.edited", memory.id, changed=changed, kept_metadata=kept_metadata)
     changes.settle_conflicts(memory)
     if not was_held:
         wanted.stays_paused = memory.status == Status.PAUSED

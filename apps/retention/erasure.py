@@ -21,9 +21,10 @@ from apps.core.inputs import Input, Moment, Name, checked
 from apps.core.inventory import Holding, OnErasure, holdings
 from apps.core.scope import tenant_scope
 from apps.records import index_cache
-from apps.records.access import earlier_versions, get_memories, memories_of, require_reach
+from apps.records.access import earlier_versions, get_memories, require_reach
+from apps.records.copies import detached_copies, unheld
 from apps.records.deletion import COUNTED_AS, MEMORY_COUNTS, remove_dependants, remove_memories
-from apps.records.models import LIVE, Memory, Standing, Status, Tombstone
+from apps.records.models import Memory, Standing, Status, Tombstone
 from apps.records.tombstones import bury
 from apps.records.turns import turn_digests
 from apps.retention.models import Receipt
@@ -53,8 +54,10 @@ def delete_memories(
         doomed = [memory.id for memory in memories]
         versions = earlier_versions(doomed)
         close_cases(actor, doomed, CaseStatus.WITHDRAWN)
-        counts = remove_memories(actor, doomed)
-        _keep_out(subject, [*memories, *versions], never_again=never_again)
+        counts = Counter(remove_memories(actor, doomed))
+        kept_out = _keep_out(subject, [*memories, *versions], never_again=never_again)
+        if copies := [copy.id for copy in detached_copies(subject, kept_out)]:
+            counts.update(remove_memories(actor, copies))
         receipt = issue_receipt(actor, Receipt.Kind.DELETION, counts)
         history = _history_of_each(memories, versions)
         events.store(
@@ -68,6 +71,7 @@ def delete_memories(
                     never_again=never_again,
                     receipt=receipt.id,
                     versions=history[memory.id],
+                    **({"copies": copies} if copies and memory is memories[0] else {}),
                 )
                 for memory in memories
             ]
@@ -141,11 +145,12 @@ def _history_of_each(memories: Sequence[Memory], versions: Sequence[Memory]) -> 
     return history
 
 
-def _keep_out(subject: Subject, deleted: Sequence[Memory], *, never_again: bool) -> None:
+def _keep_out(subject: Subject, deleted: Sequence[Memory], *, never_again: bool) -> set[bytes]:
     # Withdrawing a held write says "not now", which must not stop the same thing from being proposed again.
     gists = {bytes(memory.gist) for memory in deleted if never_again or memory.status != Status.PENDING}
-    still_held = memories_of(subject).filter(status__in=LIVE, gist__in=gists).values_list("gist", flat=True)
-    bury(subject, gists - set(map(bytes, still_held)), Standing.STATED if never_again else Standing.INFERRED)
+    kept_out = unheld(subject, gists)
+    bury(subject, kept_out, Standing.STATED if never_again else Standing.INFERRED)
+    return kept_out
 
 
 def _locked(actor: Actor, who: Who) -> Subject | None:

@@ -9,9 +9,9 @@ HOLDINGS = (
         store="receipts",
         model=models.Receipt,
         what=_("Signed counts of what was deleted, with a keyed digest of the request's reference"),
-        retention=_("As long as the tenant"),
+        retention=_("The audit period"),
         access=_("The app, admins and privacy officers"),
-        deletion_owner=_("Admins"),
+        deletion_owner=_("The sweep"),
         on_erasure=OnErasure.UNLINKED,
     ),
     Holding(

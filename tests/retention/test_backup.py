@@ -104,6 +104,32 @@ def test_an_unwritable_ledger_is_not_answered_with_success(app):
     assert (answer.status_code, answer.json()["code"]) == (503, "ledger_unwritable")
 
 
+def test_a_restore_removes_a_deleted_statement_from_another_memorys_history(app, file, superuser):
+    for drink in ("Cocoa", "Rooibos tea", "Sencha tea"):
+        latest = app.save(drink, key="drink")
+    run("backup", file)
+    assert tables_holding(superuser, "rooibos")
+    delete(app, app.save("Rooibos tea", scope="work"))
+
+    restore(file)
+
+    assert tables_holding(superuser, "rooibos") == set()
+    assert [version["content"] for version in app.memory(latest["id"])["history"]] == ["Cocoa"]
+
+
+def test_a_restore_keeps_a_memory_whose_metadata_only_grew(app, file):
+    grown, changed = (
+        app.save(content, metadata={"app": "shop"}) for content in ("Likes green tea", "Plays the cello")
+    )
+    run("backup", file)
+    for memory, metadata in ((grown, {"app": "shop", "run": "7"}), (changed, {"app": "blog"})):
+        app.ok("PATCH", f"/memories/{memory['id']}", {"metadata": metadata}, subject="ada")
+
+    restore(file)
+
+    assert app.listed() == ["Likes green tea"]
+
+
 def test_a_restore_brings_back_the_backup_less_what_was_taken_away_since(app, outsider, file, superuser):
     system = as_system(app.tenant)
     app.save("Likes green tea")

@@ -46,6 +46,24 @@ def test_deleting_a_memory_takes_its_history_along(app, superuser):
     assert audit_trail(app.tenant).count("memory.deleted") == 1
 
 
+def test_deleted_words_leave_another_memorys_history_and_the_rest_of_it_stays(app, superuser):
+    for drink in ("Cocoa", "Rooibos tea", "Sencha tea"):
+        latest = app.save(drink, key="drink")
+    again = app.save("Rooibos tea", scope="work")
+    at_home = app.save("Rooibos tea", scope="home")
+
+    def history():
+        return [version["content"] for version in app.memory(latest["id"])["history"]]
+
+    delete(app, again)
+    assert history() == ["Rooibos tea", "Cocoa"]
+    counts = delete(app, at_home)["counts"]
+
+    assert (counts["memories"], counts["earlier_versions"]) == (1, 1)
+    assert history() == ["Cocoa"]
+    assert tables_holding(superuser, "rooibos") == set()
+
+
 def test_an_export_holds_one_subjects_rows(app):
     app.save("I like tea", key="drink")
     app.save("I like jazz", subject="bob")

@@ -220,6 +220,17 @@ def test_logs_tokens_and_sessions_are_trimmed(app, admin, superuser, clock):
     assert swept(app.tenant) == {"requests": 1}
 
 
+def test_a_receipt_lasts_for_the_audit_period(app, clock, settings):
+    path = f"/receipts/{app.ok('POST', '/erasures', {'subject': 'nobody'})['id']}"
+    clock(days=settings.AUDIT_DAYS - 1)
+    assert swept(app.tenant) == {}
+    assert app.call("GET", path).status_code == 200
+
+    clock(days=2)
+    assert swept(app.tenant)["receipts"] == 1
+    assert app.call("GET", path).status_code == 404
+
+
 def test_the_remains_of_an_erased_subject_go_only_when_they_guard_nothing(app, superuser):
     app.with_token("empty")
     app.ok("PATCH", "/settings", {"memory_enabled": False}, subject="off")

@@ -55,6 +55,15 @@ def test_text_that_may_never_be_kept_goes_at_once(app, desk, superuser, ground):
     assert app.propose(ASTHMA, category="health")["outcome"] == "rejected"
 
 
+def test_text_that_may_never_be_kept_also_leaves_the_history(app, desk, superuser):
+    memory = app.save("I like the word marmalade")
+    edit = app.ok("PATCH", f"/memories/{memory['id']}", {"metadata": {"why": ASTHMA}}, subject="ada")
+    assert edit["outcome"] == "queued"
+    assert [version["content"] for version in app.memory(memory["id"])["history"]] == [memory["content"]]
+    desk.decide(desk.case_of(memory), "reject", reason="secret")
+    assert tables_holding(superuser, "marmalade") == set()
+
+
 def test_a_secret_quoted_in_a_note_is_stored_nowhere(app, desk, superuser):
     desk.decide(desk.case_of(hold(app)), "reject", reason="Says: my password is zebra-Quartz9")
     assert tables_holding(superuser, "zebra-Quartz9") == set()

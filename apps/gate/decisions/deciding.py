@@ -9,12 +9,15 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from apps.accounts.actors import Actor, Can
+from apps.audit import events
 from apps.core.errors import Invalid, Problem, Stale
 from apps.core.inputs import Input
 from apps.gate.decisions.amending import Amendment, amend, screen_amendment
 from apps.gate.decisions.rereading import Reading, read_again
 from apps.policy.models import Action
 from apps.records.changes import revoke_memories
+from apps.records.copies import detached_copies, unheld
+from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Memory, Standing
 from apps.records.passages import REMOVED
 from apps.records.tombstones import bury
@@ -149,16 +152,21 @@ def _reject(actor: Actor, case_id: UUID, version: int, reason: Reason) -> Case:
         revoke_memories(actor, [held.memory.id], EndReason.REJECTED)
         Memory.objects.filter(id=held.memory.id).update(purge_at=window_ends)
         if is_final(case):
-            _remove_text(held)
+            _remove_text(actor, held)
 
     return _decide(actor, case_id, version, turn_down, approving=False)
 
 
-def _remove_text(held: Held) -> None:
+def _remove_text(actor: Actor, held: Held) -> None:
     """The words go at once. The empty row stays for a while, so that the subject can read the reason."""
     blank = {"content": REMOVED, "key": "", "scope": "", "metadata": {}, "source_id": REMOVED}
     Memory.objects.filter(id=held.memory.id).update(**blank, mentions_from=None, mentions_until=None)
     Case.objects.filter(memory=held.memory).update(statement="")
     Vote.objects.filter(memory=held.memory).update(note="")
     standing = Standing.STATED if held.case.ground in NEVER_KEPT else Standing.INFERRED
-    bury(held.subject, [bytes(held.memory.gist)], standing)
+    gists = [bytes(held.memory.gist)]
+    bury(held.subject, gists, standing)
+    for copy in detached_copies(held.subject, unheld(held.subject, gists)):
+        remove_memories(actor, [copy.id])
+        codes = {"category": copy.category, "reason": EndReason.REJECTED.value}
+        events.record(actor, "memory.purged", copy.subject_id, copy.id, **codes)

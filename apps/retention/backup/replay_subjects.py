@@ -12,6 +12,7 @@ from apps.gate.decisions import Reason, reject
 from apps.gate.switches import Switches, change_switches
 from apps.gate.upkeep import set_paused
 from apps.policy.verdicts import Policy
+from apps.records.copies import detach
 from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Layer, Memory, Turn
 from apps.records.passages import REMOVED
@@ -35,7 +36,9 @@ def _delete(entry: Entry, subject: Subject, ids: Iterable[UUID | str]) -> None:
 
 
 def _delete_memory(entry: Entry, subject: Subject) -> None:
-    _delete(entry, subject, [entry.object_id, *entry.details["versions"]])
+    copies = entry.details.get("copies", [])
+    detach(Memory.objects.filter(subject=subject, id__in=copies))
+    _delete(entry, subject, [entry.object_id, *entry.details["versions"], *copies])
 
 
 def _delete_conversation(entry: Entry, subject: Subject) -> None:
@@ -58,7 +61,7 @@ def _follow_edit(entry: Entry, subject: Subject, memory_id: UUID | str) -> None:
     if not _stored(subject, [memory_id]):
         return
     changed = set(entry.details["changed"])
-    if changed & {"content", "metadata"}:
+    if "content" in changed or ("metadata" in changed and not entry.details.get("kept_metadata")):
         _delete(entry, subject, [memory_id])
         entry.notes["memory(s) had been corrected; the corrections are lost, so they were deleted"] += 1
     elif "scope" in changed and set_paused(

@@ -25,7 +25,7 @@ from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Memory, Turn
 from apps.records.tombstones import bury_imported
 from apps.records.turns import expire_turns
-from apps.retention.models import SweepRun
+from apps.retention.models import Receipt, SweepRun
 from apps.review.cases import close_cases, lapsed_appeals
 from apps.review.models import CaseStatus
 
@@ -131,5 +131,6 @@ STEPS = (
     Step("staff_looks", _("Staff members' reasons for looking"), StaffLook, "at", AUDIT_PERIOD, owner=""),
     Step("deliveries", _("Old webhooks"), Delivery, "at", DELIVERIES_KEPT, "receipt_id IS NULL", owner=""),
     Step("acknowledgements", _("Old acknowledgements of receipts"), Delivery, "at", AUDIT_PERIOD, owner=""),
+    Step("receipts", _("Old receipts"), Receipt, "completed_at", AUDIT_PERIOD, owner=""),
     Step("sweep_runs", _("Old runs"), SweepRun, "started_at", RUNS_KEPT, owner=""),
 )
