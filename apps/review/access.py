@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from apps.accounts.actors import Actor, ActorKind, Can
-from apps.accounts.models import Subject
+from apps.accounts.actors import Actor, Can
+from apps.accounts.models import ApiKey, Subject
 from apps.accounts.subjects import lock_subject, reading_subject
 from apps.audit.models import Event
 from apps.core.errors import Forbidden, NotFound, Problem, Stale
@@ -69,11 +69,19 @@ def leased() -> Stale:
 
 
 def bar_to_approval(actor: Actor, case: Case) -> Forbidden | None:
-    # Making an app's API key does not make a person the author of all that the app writes.
-    own_key = actor.kind is ActorKind.API_KEY and actor.person == case.proposer_person
-    if actor.id == case.proposer or own_key:
+    """An app proposes in its own name, not in that of whoever made its API key: a lone admin can review."""
+    if case.proposer and (case.proposer == actor.person or _is_same_key(actor, case.proposer)):
         return Forbidden(_("Whoever proposed a write cannot approve it."), code="own_proposal")
     return None
+
+
+def _is_same_key(actor: Actor, proposer: UUID) -> bool:
+    """Rotation does not make another key of it."""
+    if actor.api_key_id is None:
+        return False
+    keys = ApiKey.objects.filter(id__in=[actor.api_key_id, proposer])
+    line = {key.id: key.original_id or key.id for key in keys}
+    return line[actor.api_key_id] == line.get(proposer)
 
 
 def _ended(case: Case, memory: Memory) -> Stale | None:

@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
+from apps.accounts.api_keys import create_api_key, rotate_api_key
 from apps.core.ids import new_id
 from tests.review.desk import ASTHMA, DIABETES, GRANT, TEA, Desk, at_once, hold, later, take_step
 from tests.support.cast import App, audit_trail, proposal, set_category, tables_holding
@@ -90,12 +91,30 @@ def test_nor_can_a_key_that_minted_the_proposing_token(tenant):
     assert both.refusal(both.case_of(hold(both.with_token()))) == (403, "own_proposal")
 
 
-def test_a_second_key_of_the_same_maker_cannot_approve_but_the_maker_can(tenant, admin):
+def test_nor_can_the_proposing_key_once_it_is_rotated(tenant, admin):
+    key, secret = create_api_key(admin.actor, "Both", ["read", "write", "review"])
+    both = Desk(tenant, secret)
+    case = both.case_of(hold(both))
+    rotated = Desk(tenant, rotate_api_key(admin.actor, key.id)[1])
+    assert rotated.refusal(case) == (403, "own_proposal")
+
+
+def test_whoever_made_an_apps_key_can_approve_its_writes_signed_in_or_by_their_own_key(tenant, admin):
     app, desk = App.of(tenant, maker=admin.actor), Desk.at(tenant, admin.actor)
-    case = desk.case_of(hold(app))
+    take_step(admin, desk.case_of(hold(app)), "approve")
+    assert desk.decide(desk.case_of(hold(app, DIABETES)))["status"] == "approved"
+    assert sorted(app.listed()) == sorted([ASTHMA, DIABETES])
+
+
+def test_what_staff_proposed_they_cannot_approve_signed_in_or_by_their_own_key(app, tenant, admin):
+    fields = {"text": ASTHMA, "subject": "ada", "category": "health", "confirm": ""}
+    admin.client.post(admin.path("import/"), fields)
+    assert app.recalled("asthma") == []  # which also puts the imported row in the queue
+    desk = Desk.at(tenant, admin.actor)
+    (case,) = desk.cases()
     assert desk.refusal(case) == (403, "own_proposal")
     take_step(admin, case, "approve")
-    assert app.listed() == [ASTHMA]
+    assert app.listed(status="pending") == [ASTHMA]
 
 
 def test_two_person_approval_counts_people_not_keys(app, tenant, admin, desk):
