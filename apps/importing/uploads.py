@@ -6,15 +6,19 @@ and the browser sends it again with the confirmation.
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from io import BytesIO
+from math import ceil
 from typing import Any
 
 from django import forms
+from django.core.cache import cache
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from apps.accounts.actors import Actor
 from apps.core.errors import Invalid
-from apps.core.forms import posted, problems_shown_on
+from apps.core.forms import form_status, posted, problems_shown_on
 from apps.core.inputs import checked
 from apps.importing.dates import DateOrder
 from apps.importing.plans import Limits, Options, plan_import
@@ -22,10 +26,12 @@ from apps.importing.service import Refusal, run_import
 
 MAX_MEGABYTES = 8  # In base 64 it still fits DATA_UPLOAD_MAX_MEMORY_SIZE.
 _MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
+_SECONDS_FOR_TRIES = 600
 
 
 class UploadForm(forms.Form):
     max_rows = 1_000
+    max_tries = 12
 
     file = forms.FileField(label=_("Choose a file"), required=False, allow_empty_file=True)
     text = forms.CharField(
@@ -39,7 +45,7 @@ class UploadForm(forms.Form):
     carried = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest) -> None:
-        self._request = request
+        self._request, self._too_often = request, False
         data = posted(request)
         super().__init__(None if data is None else data.dict(), None if data is None else request.FILES)
 
@@ -49,8 +55,11 @@ class UploadForm(forms.Form):
             return None
         with problems_shown_on(self):
             given = {name: value for name in Options.model_fields if (value := self.cleaned_data.get(name))}
+            content = self._content()
+            if not self._may_try(actor):
+                return None
             plan = plan_import(
-                BytesIO(self._content()),
+                BytesIO(content),
                 checked(Options, given),
                 own=actor.subject_id is not None,
                 limits=Limits(self.max_rows, _MAX_BYTES),
@@ -69,6 +78,25 @@ class UploadForm(forms.Form):
         if "date_order" not in self.errors and "subject" not in self.errors:
             self._carry(b"")  # It is the file that has to change.
         return None
+
+    @property
+    def status(self) -> int:
+        return 429 if self._too_often else form_status(self)
+
+    def _may_try(self, actor: Actor) -> bool:
+        """A preview costs as much as an import, so both count. `add` gives each slot to one request only."""
+        period, elapsed = divmod(int(timezone.now().timestamp()), _SECONDS_FOR_TRIES)
+        slots = (f"import:{actor.id}:{period}:{slot}" for slot in range(self.max_tries))
+        self._too_often = not any(cache.add(slot, True, _SECONDS_FOR_TRIES) for slot in slots)
+        if self._too_often:
+            minutes = ceil((_SECONDS_FOR_TRIES - elapsed) / 60)
+            reason = ngettext(
+                "That is too many imports in a short time. Try again in %(minutes)d minute.",
+                "That is too many imports in a short time. Try again in %(minutes)d minutes.",
+                minutes,
+            )
+            self.add_error(None, reason % {"minutes": minutes})
+        return not self._too_often
 
     def _content(self) -> bytes:
         upload, text = self.cleaned_data["file"], self.cleaned_data["text"]

@@ -40,6 +40,8 @@ class Reading:
 
 def proposal_of(row: Row, reading: Reading) -> ImportedProposal:
     fields = row.fields
+    if "content" not in fields:
+        raise Invalid("content", _("The row has no text to remember."))
     values: dict[str, Any] = {}
     values |= {name: _as_text(fields[name]) for name in ("content", "key", "scope") if name in fields}
     values |= {name: _share(fields[name]) for name in ("confidence", "importance") if name in fields}

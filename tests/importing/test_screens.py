@@ -1,5 +1,7 @@
 import pytest
+import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from tests.importing.samples import HELD, SECRET, TABLE
 from tests.panel.visitor import Visitor, open_panel, words_of
@@ -75,6 +77,23 @@ def test_the_panel_refuses_a_file_that_it_cannot_take(app, line, times, message)
     assert response.status_code == 422
     assert message in words_of(response)
     assert app.listed() == []
+
+
+def test_a_subject_who_previews_too_often_waits_and_keeps_their_text(app):
+    now = timezone.now()
+    start = now.replace(minute=now.minute // 10 * 10, second=0)
+    with time_machine.travel(start, tick=False) as clock:
+        ada = Visitor(app)
+        assert {ada.post("data/import/", text="Likes jazz").status_code for _ in range(12)} == {200}
+        refused = Visitor(app).post("data/import/", text="Likes jazz", confirm="")
+        assert refused.status_code == 429
+        assert "Try again in 10 minutes" in words_of(refused)
+        assert b"Likes jazz" in refused.content
+        assert app.listed() == []
+        assert Visitor(app, "bob").post("data/import/", text="Likes jazz").status_code == 200
+        clock.shift(600)
+        ada.post("data/import/", text="Likes jazz", confirm="")
+        assert app.listed() == ["Likes jazz"]
 
 
 def test_only_admins_import(reviewer, privacy_officer):

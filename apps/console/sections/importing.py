@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.actors import Can
 from apps.console.navigation import Group, MenuEntry
 from apps.console.pages import StaffRequest, page, staff_page
-from apps.core.forms import form_status
 from apps.core.scope import tenant_scope
 from apps.importing.plans import DEFAULT_CATEGORY
 from apps.importing.uploads import MAX_MEGABYTES, UploadForm
@@ -15,6 +14,7 @@ from apps.policy.verdicts import Policy
 
 class ImportForm(UploadForm):
     max_rows = 5_000
+    max_tries = 40
     field_order = ["file", "text", "subject", "category"]
 
     subject = forms.CharField(
@@ -43,7 +43,7 @@ def import_memories(request: StaffRequest) -> HttpResponse:
     if report := form.outcome(request.actor):
         return page(request, "console/importing/report.html", report)
     context = {"form": form, "megabytes": MAX_MEGABYTES}
-    return page(request, "console/importing/form.html", context, form_status(form))
+    return page(request, "console/importing/form.html", context, form.status)
 
 
 urlpatterns = [path("import/", import_memories, name="import")]

@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 
-from apps.core.forms import form_status
 from apps.importing.uploads import MAX_MEGABYTES, UploadForm
 from apps.panel.pages import VisitRequest, page, panel_page
 
@@ -12,4 +11,4 @@ def import_memories(request: VisitRequest) -> HttpResponse:
     form = UploadForm(request)
     if report := form.outcome(request.actor):
         return page(request, "panel/import_report.html", report)
-    return page(request, "panel/import.html", {"form": form, "megabytes": MAX_MEGABYTES}, form_status(form))
+    return page(request, "panel/import.html", {"form": form, "megabytes": MAX_MEGABYTES}, form.status)
