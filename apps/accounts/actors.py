@@ -20,6 +20,7 @@ class Can(Enum):
     ERASE = "erase a subject"
     REVIEW = "review held writes"
     SET_POLICY = "change categories or documents"
+    SCRAPE = "read metrics"
     AUDIT = "read the audit log"
     MANAGE = "manage the tenant"
 
@@ -37,7 +38,8 @@ _BY_PERMISSION: dict[str, set[Can]] = {
     Permission.WRITE: {Can.WRITE, Can.CONFIRM, Can.SWITCH},
     Permission.ERASE: {Can.DELETE, Can.ERASE},
     Permission.REVIEW: {Can.REVIEW},
-    Permission.ADMIN: {Can.SET_POLICY},
+    Permission.METRICS: {Can.SCRAPE},
+    Permission.ADMIN: {Can.SET_POLICY, Can.SCRAPE},
 }
 _PRIVACY_WORK = frozenset({Can.AUDIT, Can.EXPORT, Can.ERASE})
 _BY_ROLE: dict[str, frozenset[Can]] = {
@@ -93,10 +95,7 @@ def as_api_key(tenant: Tenant, key: ApiKey) -> Actor:
 
 def as_subject_token(tenant: Tenant, token: SubjectToken, minted_by: ApiKey | None) -> Actor:
     rights = TOKEN_RIGHTS & _granted(minted_by.permissions) if minted_by else TOKEN_RIGHTS
-    person = as_api_key(tenant, minted_by).person if minted_by else None
-    return Actor(
-        tenant, ActorKind.SUBJECT_TOKEN, token.id, rights, token.subject_id, token.api_key_id, person
-    )
+    return Actor(tenant, ActorKind.SUBJECT_TOKEN, token.id, rights, token.subject_id, token.api_key_id)
 
 
 def as_subject(tenant: Tenant, subject: Subject) -> Actor:

@@ -151,6 +151,7 @@ class Permission(models.TextChoices):
     ERASE = "erase", _("Erase")
     REVIEW = "review", _("Review")
     ADMIN = "admin", _("Admin")
+    METRICS = "metrics", _("Metrics")
 
 
 class Credential(TenantRow):

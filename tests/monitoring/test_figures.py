@@ -155,6 +155,10 @@ def test_metrics_are_one_tenants_and_the_same_at_both_addresses(app, outsider):
 
 
 @pytest.mark.parametrize("path", ["/metrics", "/api/v1/metrics"])
-def test_metrics_need_the_admin_permission(app, path):
+def test_metrics_need_a_permission_that_opens_nothing_else(app, path):
     assert Client().get(path).status_code == 401
     assert Client().get(path, headers={"Authorization": f"Bearer {app.secret}"}).status_code == 403
+    scraper = app.with_key("metrics")
+    assert scraped(scraper, path)["recalls_total",] == 0
+    assert scraper.call("PATCH", "/categories/health", {"lifetime_days": 1}).status_code == 403
+    assert scraper.call("GET", "/memories", subject="ada").status_code == 403

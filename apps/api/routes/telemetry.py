@@ -22,7 +22,7 @@ def report_on_a_request(request: ApiRequest, body: Report) -> HttpResponse:
 
 @router.get("/metrics", response=answers(None), url_name="metrics", openapi_extra=_PLAIN_TEXT)
 def read_metrics(request: ApiRequest) -> HttpResponse:
-    """The tenant's figures for Prometheus, also served at /metrics. It needs the `admin` permission."""
+    """The tenant's figures for Prometheus, also served at /metrics. It needs `metrics` or `admin`."""
     encode, content_type = choose_encoder(request.headers.get("Accept", ""))
     return HttpResponse(encode(Snapshot(request.auth)), content_type=content_type)
 

@@ -27,13 +27,14 @@ class KeyForm(forms.Form):
     name = forms.CharField(label=_("Name"), help_text=_("The app or job that will use it."), max_length=100)
     permissions = forms.MultipleChoiceField(
         label=_("Permissions"),
-        help_text=_("None implies another. Links to the panel need the first three."),
+        help_text=_("Give only what it needs. Links to the panel need the first three."),
         choices=[
             (Permission.READ, _("Read: recall, list and export memories")),
             (Permission.WRITE, _("Write: propose, correct and confirm memories")),
             (Permission.ERASE, _("Erase: delete memories and erase subjects")),
             (Permission.REVIEW, _("Review: decide held memories in your name")),
-            (Permission.ADMIN, _("Admin: change categories and documents")),
+            (Permission.ADMIN, _("Admin: change categories and documents, and read metrics")),
+            (Permission.METRICS, _("Metrics: read them and nothing else, as Prometheus does")),
         ],
         initial=list(api_keys.DEFAULT_PERMISSIONS),
         widget=forms.CheckboxSelectMultiple,

@@ -50,7 +50,7 @@ _REPORTED = {
 
 class Snapshot(Collector):
     def __init__(self, actor: Actor) -> None:
-        actor.require(Can.SET_POLICY)
+        actor.require(Can.SCRAPE)
         (totals,), _ = read_totals(actor.tenant, [EVER], latest_first=False)
         with tenant_scope(actor.tenant_id):
             self._metrics = [*_running_totals(totals), *_states(actor)]
