@@ -1,8 +1,10 @@
 """Finds a step's due rows and handles them a batch at a time. Only the rows' own state says what is left to
 do, so a crash loses nothing and two sweeps never handle one row twice."""
 
-from collections.abc import Collection
+import struct
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, timedelta
+from itertools import islice
 from uuid import UUID
 
 from django.utils import timezone
@@ -12,8 +14,10 @@ from apps.core import sql
 from apps.retention.sweep.steps import Step
 
 BATCH = 2000
-READ_AHEAD = 40_000
+READ_AHEAD = 500_000
+STRETCH = 20_000  # rows, whose pages fit in the embedded server's buffers
 MOST_COUNTED = 100_000
+_ID_AND_OWNER = struct.Struct("16s16s")
 
 
 def tenants_with_work(step: Step, now: datetime) -> list[UUID]:
@@ -39,13 +43,14 @@ def longest_wait(step: Step, tenant_id: UUID, now: datetime) -> timedelta:
 
 
 class Batches:
-    """One step's due rows in one tenant. It reads ahead and sorts by subject: a batch then locks few
-    subjects, and a subject's search index is rebuilt once instead of after every batch."""
+    """One step's due rows in one tenant. It reads ahead, and works through the table a stretch at a time:
+    a page that is visited again after a checkpoint is written to the WAL in full again. Within a stretch it
+    goes by subject, so that a batch locks few of them."""
 
     def __init__(self, actor: Actor, step: Step) -> None:
         self._actor = actor
         self._step = step
-        self._ahead: list[tuple[UUID, UUID]] = []
+        self._ahead: Iterator[tuple[UUID, UUID]] = iter(())
 
     def handle_next(self) -> int | None:
         """How many rows it handled, or None if none is due. Call it in a transaction of its own."""
@@ -56,11 +61,9 @@ class Batches:
             # No subject's lock guards these rows. They take their own, so that two sweeps share them out.
             found = sql.rows(f"SELECT id {due} LIMIT {BATCH} FOR UPDATE SKIP LOCKED", parameters)
             return self._handle([row_id for (row_id,) in found]) if found else None
-        self._ahead = self._ahead or sql.rows(
-            f"SELECT * FROM (SELECT id, {step.owner} {due} LIMIT {READ_AHEAD}) AS ahead ORDER BY 2, 1",
-            parameters,
-        )
-        batch, self._ahead = self._ahead[:BATCH], self._ahead[BATCH:]
+        if not (batch := list(islice(self._ahead, BATCH))):
+            self._ahead = _read_ahead(step.owner, due, parameters)
+            batch = list(islice(self._ahead, BATCH))
         if not batch:
             return None
         locked = _lock_some({owner for _, owner in batch})
@@ -78,6 +81,22 @@ class Batches:
         if not (handled := self._step.handle(self._actor, ids)):
             raise RuntimeError(f"The sweep's step {self._step.name} cannot handle rows that are due.")
         return handled
+
+
+def _read_ahead(owner: str, due: str, parameters: Mapping[str, object]) -> Iterator[tuple[UUID, UUID]]:
+    """The ids of rows and of their subjects. They wait packed, since objects take seven times the memory."""
+    (packed,) = sql.row(
+        f"""
+        SELECT string_agg(pair, '' ORDER BY place / {STRETCH}, owner) FROM (
+            SELECT uuid_send(id) || uuid_send(owner) AS pair, owner,
+                row_number() OVER (ORDER BY ctid) AS place
+            FROM (SELECT ctid, id, {owner} AS owner {due} LIMIT {READ_AHEAD}) AS oldest
+        ) AS placed
+        """,
+        parameters,
+    )
+    for row_id, subject_id in _ID_AND_OWNER.iter_unpack(packed or b""):
+        yield UUID(bytes=row_id), UUID(bytes=subject_id)
 
 
 def _lock_some(subject_ids: Collection[UUID]) -> set[UUID]:
