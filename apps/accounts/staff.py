@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.actors import Actor, Can, as_system
 from apps.accounts.api_keys import revoke_api_key, working_keys
-from apps.accounts.models import ApiKey, Invitation, Membership, Permission, Role, Tenant, User
+from apps.accounts.locks import lock_tenant
+from apps.accounts.models import ApiKey, Invitation, Membership, Permission, Role, User
 from apps.accounts.subject_tokens import panel_entry
 from apps.audit.events import record
 from apps.core.errors import Forbidden, Invalid, NotFound, Stale
@@ -83,7 +84,7 @@ def check_role(role: str) -> None:
 def lock_staff(actor: Actor) -> None:
     """Changes to one tenant's staff take turns, and an admin who lost the role meanwhile changes nothing."""
     actor.require(Can.MANAGE)
-    Tenant.objects.select_for_update(no_key=True).get(id=actor.tenant_id)
+    lock_tenant(actor)
     if actor.person and not _admins(actor.tenant_id).filter(user=actor.person).exists():
         raise Forbidden(_("You are no longer an admin here."))
 

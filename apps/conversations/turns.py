@@ -24,6 +24,7 @@ from apps.conversations.masking import (
     statements_of,
 )
 from apps.core.errors import Forbidden, Invalid
+from apps.core.paging import page_of
 from apps.gate.proposals import Answer
 from apps.gate.screened import require_screenable
 from apps.policy.models import Action
@@ -86,10 +87,9 @@ def list_turns(
         if subject is None:
             return [], None
         kept = turns_of(subject, conversation).filter(position__gt=after, expires_at__gt=timezone.now())
-        found = list(kept.order_by("position")[: limit + 1])
-        page = found[:limit]
+        page, following = page_of(kept.order_by("position"), limit, lambda turn: turn.position)
         events.record(actor, "turns.read", subject.id, returned=len(page))
-    return page, page[-1].position if len(found) > limit else None
+    return page, following
 
 
 def delete_conversation(actor: Actor, who: Who, conversation: str) -> dict[str, int]:
@@ -97,14 +97,19 @@ def delete_conversation(actor: Actor, who: Who, conversation: str) -> dict[str, 
     actor.require(Can.ERASE)
     with changing_subject(actor, who) as subject:
         turn_ids = list(turns_of(subject, conversation).values_list("id", flat=True))
-        remove_turns([subject], turn_ids)
         lines = Memory.objects.filter(subject=subject, layer=Layer.SUMMARIES, source_id=conversation)
         line_ids = list(lines.values_list("id", flat=True))
-        close_cases(actor, line_ids, CaseStatus.WITHDRAWN)
-        remove_memories(actor, line_ids)
-        events.record(actor, "conversation.deleted", subject.id, turns=turn_ids, lines=line_ids)
+        remove_conversation(actor, subject, turn_ids, line_ids)
         transaction.on_commit(index_cache.drop_removed, robust=True)
     return {"turns": len(turn_ids), "summaries": len(line_ids)}
+
+
+def remove_conversation(actor: Actor, subject: Subject, turn_ids: list[UUID], line_ids: list[UUID]) -> None:
+    """The caller holds the subject's lock."""
+    remove_turns([subject], turn_ids)
+    close_cases(actor, line_ids, CaseStatus.WITHDRAWN)
+    remove_memories(actor, line_ids)
+    events.record(actor, "conversation.deleted", subject.id, turns=turn_ids, lines=line_ids)
 
 
 def turns_of(subject: Subject, conversation: str) -> QuerySet[Turn]:

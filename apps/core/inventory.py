@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from django.apps import apps
 from django.db.models import Model, QuerySet
-from django.utils.module_loading import module_has_submodule
 from django.utils.translation import gettext_lazy as _
+
+from apps.core.declarations import declared
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -48,11 +47,4 @@ class Holding:
 
 @cache
 def holdings() -> tuple[Holding, ...]:
-    return tuple(
-        holding
-        for app in apps.get_app_configs()
-        if app.name.startswith("apps.")
-        and app.label != "core"
-        and module_has_submodule(app.module, "inventory")
-        for holding in import_module(f"{app.name}.inventory").HOLDINGS
-    )
+    return tuple(declared("inventory", "HOLDINGS"))

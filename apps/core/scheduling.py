@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from importlib import import_module
 
-from django.apps import apps
 from django.db import transaction
 from django.utils import timezone
-from django.utils.module_loading import module_has_submodule
 from django_q.models import Schedule
+
+from apps.core.declarations import declared
 
 
 @dataclass(frozen=True)
@@ -19,12 +18,7 @@ class Job:
 
 
 def declared_jobs() -> list[Job]:
-    return [
-        job
-        for app in apps.get_app_configs()
-        if app.name.startswith("apps.") and module_has_submodule(app.module, "schedules")
-        for job in import_module(f"{app.name}.schedules").SCHEDULES
-    ]
+    return list(declared("schedules", "SCHEDULES"))
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from apps.accounts.actors import Actor, Can
-from apps.accounts.models import Tenant
+from apps.accounts.locks import lock_tenant
 from apps.audit.events import record
 from apps.core import sql
 from apps.core.embedding import embed
@@ -54,7 +54,7 @@ def put_document(actor: Actor, name: str, new: NewVersion) -> Document:
             return unchanged
     vectors = embed(texts)
     with tenant_scope(actor.tenant_id):
-        _lock(actor)
+        lock_tenant(actor)
         document = _next_version(actor, name, new, len(texts))
         if not document._state.adding:
             return document
@@ -74,7 +74,7 @@ def delete_document(actor: Actor, name: str) -> int:
     """Deletes every version, and counts them."""
     actor.require(Can.SET_POLICY)
     with tenant_scope(actor.tenant_id):
-        _lock(actor)
+        lock_tenant(actor)
         ids = [version.id for version in get_versions(actor, name)]
         _remove(ids)
         record(actor, "document.deleted", object_id=ids[0], versions=ids)
@@ -102,10 +102,6 @@ def latest_versions(actor: Actor) -> QuerySet[Document]:
 
 def _versions(actor: Actor, name: str) -> QuerySet[Document]:
     return Document.objects.filter(tenant=actor.tenant, name=name).order_by("-version")
-
-
-def _lock(actor: Actor) -> None:
-    Tenant.objects.select_for_update(no_key=True).get(id=actor.tenant_id)
 
 
 def _next_version(actor: Actor, name: str, new: NewVersion, chunk_count: int) -> Document:

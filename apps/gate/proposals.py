@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field
 
 from apps.core.errors import Problem
 from apps.core.inputs import IS_PROSE, Input, Moment, Name, OutsideId, Share, SmallJson
-from apps.policy.reasons import explain
+from apps.policy.reasons import explain_all
 from apps.records.models import Memory, SourceKind
 
 MAX_CONTENT = 2_000
@@ -103,12 +103,12 @@ class Answer:
             Outcome.NEEDS_CONFIRMATION: _("Not remembered yet: please confirm that it should be kept."),
             Outcome.REJECTED: _("Not remembered."),
         }[self.outcome]
-        sentences = [opening, *dict.fromkeys(map(explain, self.reasons))]
+        sentences = [opening, explain_all(self.reasons)]
         if self.superseded:
             sentences.append(_("It replaces what was remembered before."))
         elif self.conflicts and self.outcome is Outcome.SAVED:
             sentences.append(_("It may conflict with something remembered before."))
-        return " ".join(sentences)
+        return " ".join(filter(None, sentences))
 
 
 def invalid(problem: Problem) -> Answer:

@@ -16,7 +16,7 @@ from apps.monitoring.alerts import check_alerts
 from apps.monitoring.figures.rollup import roll_up
 from apps.monitoring.golden.runs import run_due_cases
 from apps.monitoring.incidents.containment import PREVIEW_LIFETIME, resume_containments
-from apps.monitoring.incidents.records import delete_note
+from apps.monitoring.incidents.lifecycle import delete_note
 from apps.monitoring.models import Alert, Containment, GoldenCase, Incident, Note
 
 SECONDS_FOR_A_RUN = 40

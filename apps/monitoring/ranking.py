@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from apps.accounts.actors import Actor, Can
+from apps.accounts.locks import lock_tenant
 from apps.accounts.models import Tenant
 from apps.audit.events import record
 from apps.core.scope import tenant_scope
@@ -41,7 +42,7 @@ def set_weights(actor: Actor, wanted: Weights) -> None:
     actor.require(Can.MANAGE)
     differences = wanted.model_dump(exclude_defaults=True)
     with tenant_scope(actor.tenant_id):
-        before = Tenant.objects.select_for_update(no_key=True).get(id=actor.tenant_id).ranking
+        before = lock_tenant(actor).ranking
         if before != differences:
             Tenant.objects.filter(id=actor.tenant_id).update(ranking=differences)
             record(actor, "ranking.changed", object_id=actor.tenant_id, before=before, after=differences)

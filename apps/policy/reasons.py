@@ -1,5 +1,7 @@
 """The reason codes of the gate, in words."""
 
+from collections.abc import Iterable
+
 from django.utils.translation import gettext as translate
 from django.utils.translation import gettext_lazy as _
 
@@ -44,3 +46,7 @@ def explain(reason: str) -> str:
     if (topic := reason.removeprefix("possibly_")) in _TOPICS:
         return translate("It may contain %(topic)s.") % {"topic": _TOPICS[topic]}
     return translate("The policy for this kind of information calls for it.")
+
+
+def explain_all(reasons: Iterable[str]) -> str:
+    return " ".join(dict.fromkeys(map(explain, reasons)))

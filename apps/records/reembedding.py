@@ -7,7 +7,8 @@ from uuid import UUID
 from django.apps import apps
 from django.db.models import QuerySet
 
-from apps.accounts.models import Subject, SubjectRow
+from apps.accounts.locks import lock_subjects
+from apps.accounts.models import SubjectRow
 from apps.core import sql
 from apps.core.embedding import embed
 from apps.core.scope import system_scope
@@ -71,7 +72,7 @@ def _outdated(model: type[Searchable]) -> QuerySet[Searchable]:
 def _store(model: type[Searchable], rows: list[Searchable]) -> None:
     with system_scope():
         owners = {row.subject_id for row in rows if isinstance(row, SubjectRow)}
-        list(Subject.objects.filter(id__in=owners).order_by("id").select_for_update(no_key=True))
+        lock_subjects(owners)
         # A row that was edited meanwhile has a vector of its new text, and one that was revoked has none.
         still = set(_outdated(model).filter(pk__in=[row.pk for row in rows]).values_list("pk", flat=True))
         sql.update([row for row in rows if row.pk in still], ("embedding", "embedded_by"))

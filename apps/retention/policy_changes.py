@@ -12,8 +12,8 @@ from apps.policy.models import Action, Category
 from apps.records.lifetimes import apply_lifetimes
 from apps.records.models import EndReason, Memory, Status
 from apps.retention.models import PolicyChange
-from apps.retention.sweep.steps import end_memories
 from apps.review.cases import lapsed_appeals, risk_of
+from apps.review.endings import end_memories
 from apps.review.models import Case, CaseStatus
 
 SUBJECTS_AT_A_TIME = 100
@@ -82,7 +82,7 @@ def _tighten_held(actor: Actor, category: Category, subject_ids: list[UUID]) -> 
     held = held_under(category).filter(subject__in=subject_ids)
     if category.action == Action.REFUSE:
         refused = list(held.values_list("id", flat=True))
-        return end_memories(actor, refused, EndReason.WITHDRAWN, CaseStatus.WITHDRAWN)
+        return end_memories(actor, refused, EndReason.WITHDRAWN)
     if category.action != Action.REVIEW_TWO:
         return 0
     by_two = Case.objects.filter(memory=OuterRef("id"), status=CaseStatus.APPROVED, approvals_needed__gte=2)

@@ -14,6 +14,7 @@ from apps.accounts.actors import Actor, Can
 from apps.audit import events
 from apps.core.errors import Invalid
 from apps.core.inputs import Input, Name
+from apps.core.paging import page_of
 from apps.core.scope import tenant_scope
 from apps.records.models import Memory
 from apps.review.models import Case, CaseStatus
@@ -72,8 +73,8 @@ def list_cases(
     """A page of cases with their memories, and the cursor of the next page."""
     with tenant_scope(actor.tenant_id):
         cases = queue_for(actor, filters)
-        found = list((_after(cases, cursor, limit + 1) if cursor else cases)[: limit + 1])
-        return _shown(actor, found[:limit]), _cursor_of(found[limit - 1]) if found[limit:] else None
+        page, following = page_of(_after(cases, cursor, limit + 1) if cursor else cases, limit, _cursor_of)
+        return _shown(actor, page), following
 
 
 def pick_cases(actor: Actor, case_ids: Collection[UUID]) -> list[Case]:

@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.actors import Actor, Can
-from apps.accounts.models import Tenant
+from apps.accounts.locks import lock_tenant
 from apps.audit.events import record
 from apps.audit.outbox.models import Delivery, Endpoint
 from apps.audit.outbox.queuing import ERASED, TYPES
@@ -121,7 +121,7 @@ def redeliver(actor: Actor, endpoint_id: UUID, delivery_id: UUID | None = None) 
 
 def _take_turn(actor: Actor) -> None:
     actor.require(Can.MANAGE)
-    Tenant.objects.select_for_update(no_key=True).get(id=actor.tenant_id)
+    lock_tenant(actor)
 
 
 def _note_whether_any(actor: Actor) -> None:

@@ -10,7 +10,7 @@ from apps.accounts.staff_looks import look_at
 from apps.core.errors import Invalid, Stale
 from apps.core.scope import tenant_scope
 from apps.monitoring import inspection
-from apps.monitoring.incidents import containment, records
+from apps.monitoring.incidents import containment, lifecycle
 from apps.monitoring.incidents.aftermath import receivers
 from apps.monitoring.incidents.containment import Choice, confirm, preview
 from apps.monitoring.jobs import monitor, trim_old_records
@@ -24,7 +24,7 @@ FEED = {"kind": "app", "id": "feed-quixote"}
 
 @pytest.fixture
 def incident(admin):
-    return records.open_incident(admin.actor)
+    return lifecycle.open_incident(admin.actor)
 
 
 def contain(admin, incident, **choice):
@@ -153,11 +153,11 @@ def test_the_monitor_finishes_a_containment_that_was_cut_short(admin, app, incid
 
     assert confirm(admin.actor, incident.id, previewed.id, deadline=0).revoked == 1
     with pytest.raises(Stale):
-        records.close_incident(admin.actor, incident.id, RootCause.POLLUTION)
+        lifecycle.close_incident(admin.actor, incident.id, RootCause.POLLUTION)
     monitor()
 
     assert app.listed() == []
-    records.close_incident(admin.actor, incident.id, RootCause.POLLUTION)
+    lifecycle.close_incident(admin.actor, incident.id, RootCause.POLLUTION)
 
 
 def test_an_old_preview_a_closed_incident_and_an_open_ended_choice_revoke_nothing(admin, app, incident):
@@ -169,7 +169,7 @@ def test_an_old_preview_a_closed_incident_and_an_open_ended_choice_revoke_nothin
             preview(admin.actor, incident.id, Choice(by=by))
     with time_machine.travel(timezone.now() + timedelta(hours=2)), pytest.raises(Stale):
         confirm(admin.actor, incident.id, previewed.id)
-    records.close_incident(admin.actor, incident.id, RootCause.RANKING)
+    lifecycle.close_incident(admin.actor, incident.id, RootCause.RANKING)
     with pytest.raises(Stale):
         confirm(admin.actor, incident.id, previewed.id)
     assert app.listed() == ["Plays chess"]
@@ -194,7 +194,7 @@ def test_a_note_is_hidden_without_a_reason_and_goes_with_what_it_is_about(
 ):
     memory_id = app.save("Likes green tea")["id"]
     contain(admin, incident, by="memory", memory_id=memory_id)
-    records.add_note(
+    lifecycle.add_note(
         admin.actor, incident.id, "Zebulon rang", stored(app.tenant, Subject)[0].id, UUID(memory_id)
     )
     look_at(admin.actor, "ada", "A complaint")
@@ -216,8 +216,8 @@ def test_a_note_is_hidden_without_a_reason_and_goes_with_what_it_is_about(
 
 def test_previews_notes_and_closed_incidents_age_out(admin, app, incident):
     preview(admin.actor, incident.id, Choice(by="memory", memory_id=app.save("Plays chess")["id"]))
-    records.add_note(admin.actor, incident.id, "The feed was misconfigured")
-    records.close_incident(admin.actor, incident.id, RootCause.POLLUTION)
+    lifecycle.add_note(admin.actor, incident.id, "The feed was misconfigured")
+    lifecycle.close_incident(admin.actor, incident.id, RootCause.POLLUTION)
 
     def left_after(days):
         with time_machine.travel(timezone.now() + timedelta(days)):

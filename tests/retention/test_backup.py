@@ -22,7 +22,7 @@ from apps.audit.outbox.queuing import TYPES
 from apps.core.scope import tenant_scope
 from apps.gate.decisions import Reason, reject
 from apps.gate.upkeep import set_paused
-from apps.monitoring.incidents.records import add_note, delete_note, open_incident
+from apps.monitoring.incidents.lifecycle import add_note, delete_note, open_incident
 from apps.monitoring.models import Note
 from apps.retention.backup import replay, replay_subjects, replay_tenants
 from apps.retention.categories import CategoryChange, change_category, get_category

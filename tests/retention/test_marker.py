@@ -23,7 +23,7 @@ from apps.audit.outbox.queuing import TYPES
 from apps.core.scope import system_scope
 from apps.monitoring.golden.cases import add_real_case
 from apps.monitoring.golden.inputs import Asking
-from apps.monitoring.incidents.records import add_note, open_incident
+from apps.monitoring.incidents.lifecycle import add_note, open_incident
 from apps.records.models import Memory
 from apps.webhooks.endpoints import add_endpoint
 

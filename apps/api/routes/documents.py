@@ -11,6 +11,7 @@ from apps.accounts.actors import Can
 from apps.api.http import ApiRequest, answers, json_answer
 from apps.core.errors import NotFound
 from apps.core.inputs import Input, OutsideId
+from apps.core.paging import page_of
 from apps.core.scope import tenant_scope
 from apps.documents import library
 from apps.documents.disputes import settle_dispute, standing_disputes
@@ -73,9 +74,9 @@ class Ruling(Input):
 def list_documents(request: ApiRequest, cursor: OutsideId | None = None) -> HttpResponse:
     """The latest version of each, by name."""
     with tenant_scope(request.auth.tenant_id):
-        found = list(library.latest_versions(request.auth).filter(name__gt=cursor or "")[: PAGE + 1])
-    following = found[PAGE - 1].name if len(found) > PAGE else None
-    return json_answer({"items": [_version(each) for each in found[:PAGE]], "next": following})
+        latest = library.latest_versions(request.auth).filter(name__gt=cursor or "")
+        page, following = page_of(latest, PAGE, lambda document: document.name)
+    return json_answer({"items": [_version(each) for each in page], "next": following})
 
 
 @router.put("/documents/{path:name}", response=answers(SavedVersion))
@@ -111,11 +112,9 @@ def list_open_disputes(request: ApiRequest, cursor: UUID | None = None) -> HttpR
     """Pairs of documents with the same topic and authority. It needs the permission `review` or `admin`."""
     request.auth.require_any(Can.REVIEW, Can.SET_POLICY)
     with tenant_scope(request.auth.tenant_id):
-        found = list(
-            standing_disputes(request.auth).filter(settled="", id__gt=cursor or UUID(int=0))[: PAGE + 1]
-        )
-    following = found[PAGE - 1].id if len(found) > PAGE else None
-    return json_answer({"items": [_dispute(each) for each in found[:PAGE]], "next": following})
+        unsettled = standing_disputes(request.auth).filter(settled="", id__gt=cursor or UUID(int=0))
+        page, following = page_of(unsettled, PAGE, lambda dispute: dispute.id)
+    return json_answer({"items": [_dispute(each) for each in page], "next": following})
 
 
 @router.post("/disputes/{dispute_id}/decision", response=answers(DisputeShape))

@@ -15,7 +15,7 @@ from apps.core.forms import form_status, posted, problems_shown_on
 from apps.core.inputs import checked
 from apps.core.scope import tenant_scope
 from apps.monitoring.incidents import aftermath, containment
-from apps.monitoring.incidents.records import get_incident
+from apps.monitoring.incidents.lifecycle import get_incident
 from apps.monitoring.models import Containment
 
 By = Containment.By

@@ -19,7 +19,7 @@ from apps.monitoring.golden import cases
 from apps.monitoring.golden.inputs import MAX_MEMORIES, Expect, InventedCase
 from apps.monitoring.golden.runs import run_cases
 from apps.monitoring.golden.trials import Placing
-from apps.monitoring.incidents.records import get_incident
+from apps.monitoring.incidents.lifecycle import get_incident
 from apps.monitoring.inspection import readable_subjects
 from apps.monitoring.models import GoldenCase
 from apps.policy.models import Category

@@ -20,7 +20,7 @@ from apps.core.forms import form_status, posted, problems_shown_on
 from apps.core.inputs import checked
 from apps.monitoring.golden.cases import add_real_case
 from apps.monitoring.golden.inputs import Asking
-from apps.monitoring.incidents import aftermath, records
+from apps.monitoring.incidents import aftermath, lifecycle
 from apps.monitoring.inspection import Inspection, inspect, readable_subjects
 from apps.monitoring.models import Incident, RootCause
 
@@ -34,7 +34,7 @@ class OpeningForm(forms.Form):
 
 @staff_page(Can.MANAGE)
 def list_incidents(request: StaffRequest) -> HttpResponse:
-    incidents = Paginator(records.incidents_of(request.actor), ON_A_PAGE)
+    incidents = Paginator(lifecycle.incidents_of(request.actor), ON_A_PAGE)
     return page(
         request, "console/monitoring/incidents.html", {"page": incidents.get_page(request.GET.get("page"))}
     )
@@ -46,13 +46,13 @@ def open_incident(request: StaffRequest) -> HttpResponse:
     form = OpeningForm(request.POST)
     if not form.is_valid():
         raise NotFound(_("There is no such request. It may have been trimmed from the log."))
-    return _runbook(request, records.open_incident(request.actor, form.cleaned_data["request_id"]).id)
+    return _runbook(request, lifecycle.open_incident(request.actor, form.cleaned_data["request_id"]).id)
 
 
 @staff_page(Can.MANAGE)
 def show_incident(request: StaffRequest, incident_id: UUID) -> HttpResponse:
     actor = request.actor
-    incident = records.get_incident(actor, incident_id)
+    incident = lifecycle.get_incident(actor, incident_id)
     inspection = _inspection(actor, incident)
     revoked = aftermath.revoked_in(incident)
     exhibits = aftermath.exhibits(actor, list(revoked[:EXHIBITS_SHOWN]))
@@ -64,12 +64,12 @@ def show_incident(request: StaffRequest, incident_id: UUID) -> HttpResponse:
     if note_form.is_valid():
         with problems_shown_on(note_form):
             written = note_form.cleaned_data
-            records.add_note(actor, incident.id, written["text"], *note_form.topics[written["about"]])
+            lifecycle.add_note(actor, incident.id, written["text"], *note_form.topics[written["about"]])
             messages.success(request, _("The note was added."))
             return _runbook(request, incident.id)
     if closing_form.is_valid():
         with problems_shown_on(closing_form):
-            records.close_incident(actor, incident.id, RootCause(closing_form.cleaned_data["root_cause"]))
+            lifecycle.close_incident(actor, incident.id, RootCause(closing_form.cleaned_data["root_cause"]))
             messages.success(request, _("The incident is closed."))
             return _runbook(request, incident.id)
     notes = list(incident.notes.order_by("written_at"))
@@ -102,7 +102,7 @@ def show_incident(request: StaffRequest, incident_id: UUID) -> HttpResponse:
 @require_POST
 @staff_page(Can.MANAGE)
 def delete_note(request: StaffRequest, incident_id: UUID, note_id: UUID) -> HttpResponse:
-    records.delete_note(request.actor, incident_id, note_id)
+    lifecycle.delete_note(request.actor, incident_id, note_id)
     messages.success(request, _("The note was deleted."))
     return _runbook(request, incident_id)
 
@@ -110,7 +110,7 @@ def delete_note(request: StaffRequest, incident_id: UUID, note_id: UUID) -> Http
 @require_POST
 @staff_page(Can.MANAGE)
 def reopen(request: StaffRequest, incident_id: UUID) -> HttpResponse:
-    records.reopen_incident(request.actor, incident_id)
+    lifecycle.reopen_incident(request.actor, incident_id)
     return _runbook(request, incident_id)
 
 
@@ -126,7 +126,7 @@ def replace(request: StaffRequest, incident_id: UUID, suspect_id: UUID) -> HttpR
             answer = aftermath.replace_memory(reader, incident_id, exhibit, form.cleaned_data["content"])
             messages.success(request, answer.message)
             return _runbook(request, incident_id)
-    context = {"incident": records.get_incident(reader, incident_id), "exhibit": exhibit, "form": form}
+    context = {"incident": lifecycle.get_incident(reader, incident_id), "exhibit": exhibit, "form": form}
     return page(request, "console/monitoring/replace.html", context, form_status(form))
 
 
@@ -144,7 +144,7 @@ def prevent_on_real_memories(request: StaffRequest, incident_id: UUID, suspect_i
                 reader, checked(Asking, filled_in(form)), wanted_id, exhibit.memory.id, incident_id
             )
             return redirect(address(request, "golden_case", case.id))
-    context = {"incident": records.get_incident(reader, incident_id), "exhibit": exhibit, "form": form}
+    context = {"incident": lifecycle.get_incident(reader, incident_id), "exhibit": exhibit, "form": form}
     return page(request, "console/monitoring/real_case.html", context, form_status(form))
 
 

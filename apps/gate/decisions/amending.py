@@ -14,7 +14,7 @@ from apps.gate.drafts import set_content
 from apps.gate.proposals import Content
 from apps.gate.screened import Screened, candidate, screen_candidates
 from apps.policy.models import Action
-from apps.policy.reasons import explain
+from apps.policy.reasons import explain, explain_all
 from apps.policy.verdicts import Policy
 from apps.review.access import Held, open_case
 from apps.review.cases import approvals_for, deadline_of
@@ -60,7 +60,7 @@ def amend(held: Held, before: Reading, amendment: Amendment, screened: Screened)
     after = Reading.of(admission, memory, screened.findings)
     if after.verdict.action == Action.REFUSE or after.contest.lost:
         reasons = after.verdict.reasons if after.verdict.action == Action.REFUSE else ["outdated"]
-        why = " ".join(map(explain, reasons))
+        why = explain_all(reasons)
         raise Invalid("content", _("This cannot be kept. %(why)s") % {"why": why}, code="refused")
     if "content" in changed:
         memory.reasons = after.verdict.reasons

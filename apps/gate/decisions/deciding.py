@@ -23,7 +23,8 @@ from apps.records.passages import REMOVED
 from apps.records.tombstones import bury
 from apps.review.access import Held, bar_to_approval, open_case, require_turn
 from apps.review.appeals import Remark
-from apps.review.cases import approvals_for, close_cases, risk_of
+from apps.review.cases import approvals_for, risk_of
+from apps.review.endings import end_memories
 from apps.review.grounds import NEVER_KEPT, Ground
 from apps.review.models import Case, CaseStatus, Vote
 from apps.review.outcomes import is_final
@@ -99,7 +100,7 @@ def dismiss(actor: Actor, case_id: UUID) -> None:
     with open_case(actor, case_id, lock=True) as held:
         if not read_again(actor, held).is_moot:
             raise Stale(_("This case still needs a decision."))
-        _withdraw(actor, held)
+        end_memories(actor, [held.memory.id], EndReason.WITHDRAWN)
 
 
 def _decide(
@@ -115,13 +116,8 @@ def _decide(
             held.case.memory = Memory.objects.get(id=held.memory.id)
             return held.case
         if reading.is_moot:
-            _withdraw(actor, held)
+            end_memories(actor, [held.memory.id], EndReason.WITHDRAWN)
     raise obstacle  # after the commit, so that a moot case leaves the queue
-
-
-def _withdraw(actor: Actor, held: Held) -> None:
-    revoke_memories(actor, [held.memory.id], EndReason.WITHDRAWN)
-    close_cases(actor, [held.memory.id], CaseStatus.WITHDRAWN)
 
 
 def _let_in(held: Held, reading: Reading) -> None:

@@ -13,7 +13,7 @@ from apps.core.scope import tenant_scope
 from apps.monitoring.alerts import check_golden_cases
 from apps.monitoring.golden.inputs import Asking, Expect, InventedCase
 from apps.monitoring.golden.runs import run_cases
-from apps.monitoring.incidents.records import open_for_work
+from apps.monitoring.incidents.lifecycle import open_for_work
 from apps.monitoring.models import GoldenCase, Incident
 from apps.policy.models import Category
 from apps.records.access import get_memories

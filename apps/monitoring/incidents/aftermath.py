@@ -19,7 +19,7 @@ from apps.core.scope import tenant_scope
 from apps.gate.proposals import Answer, Proposal
 from apps.gate.writes import propose
 from apps.monitoring.incidents.containment import suspects_of
-from apps.monitoring.incidents.records import get_incident, open_for_work
+from apps.monitoring.incidents.lifecycle import get_incident, open_for_work
 from apps.monitoring.inspection import readable_subjects
 from apps.monitoring.models import Containment, Incident, Suspect
 from apps.records.models import Memory, SourceKind

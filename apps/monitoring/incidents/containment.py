@@ -11,17 +11,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.actors import Actor, Can
-from apps.accounts.models import Subject
+from apps.accounts.locks import lock_subjects
 from apps.audit.events import record
 from apps.core import sql
 from apps.core.errors import Invalid, NotFound, Stale
 from apps.core.inputs import Input, Moment, OutsideId
 from apps.core.scope import tenant_scope
-from apps.monitoring.incidents.records import get_incident, open_for_work
+from apps.monitoring.incidents.lifecycle import get_incident, open_for_work
 from apps.monitoring.models import Containment, Suspect
 from apps.records.models import EndReason, Memory, Status
-from apps.retention.sweep.steps import end_memories
-from apps.review.models import CaseStatus
+from apps.review.endings import end_memories
 
 By = Containment.By
 State = Suspect.State
@@ -154,7 +153,7 @@ def _revoke_batch(actor: Actor, containment: Containment) -> bool:
         if not found:
             own_row.filter(finished_at=None).update(finished_at=timezone.now())
             return False
-        list(Subject.objects.filter(id__in=set(found.values())).order_by("id").select_for_update(no_key=True))
+        lock_subjects(set(found.values()))
         # Until the subjects were locked, a memory could be reworded, deleted or revoked by another run.
         batch = waiting.filter(id__in=list(found))
         previewed = dict(batch.values_list("memory_id", "gist"))
@@ -162,7 +161,7 @@ def _revoke_batch(actor: Actor, containment: Containment) -> bool:
         same = [
             memory_id for memory_id, gist in current.values_list("id", "gist") if gist == previewed[memory_id]
         ]
-        revoked = end_memories(actor, same, EndReason.INCIDENT, CaseStatus.WITHDRAWN)
+        revoked = end_memories(actor, same, EndReason.INCIDENT)
         batch.filter(memory_id__in=same).update(state=State.REVOKED, gist=None)
         batch.update(state=State.SPARED, gist=None)
         own_row.update(revoked=F("revoked") + revoked)

@@ -6,21 +6,18 @@ from uuid import UUID
 
 from apps.accounts.models import Subject
 from apps.accounts.subject_tokens import revoke_subject_token
-from apps.audit.events import record
+from apps.conversations.turns import remove_conversation
 from apps.core.errors import Stale
 from apps.gate.decisions import Reason, reject
 from apps.gate.switches import Switches, change_switches
 from apps.gate.upkeep import set_paused
 from apps.policy.verdicts import Policy
 from apps.records.copies import detach
-from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Layer, Memory, Turn
 from apps.records.passages import REMOVED
-from apps.records.turns import remove_turns
 from apps.retention.backup.entries import Entry
 from apps.retention.erasure import delete_memories
-from apps.retention.sweep.steps import end_memories
-from apps.review.cases import close_cases
+from apps.review.endings import end_memories
 from apps.review.grounds import Ground
 from apps.review.models import Case, CaseStatus
 from apps.review.outcomes import is_final
@@ -50,14 +47,12 @@ def _delete_conversation(entry: Entry, subject: Subject) -> None:
     )
     lines = _stored(subject, [*entry.details["lines"], *summary.values_list("id", flat=True)])
     if turn_ids or lines:
-        remove_turns([subject], turn_ids)
-        close_cases(entry.actor, lines, CaseStatus.WITHDRAWN)
-        remove_memories(entry.actor, lines)
-        record(entry.actor, "conversation.deleted", subject.id, turns=turn_ids, lines=lines)
+        remove_conversation(entry.actor, subject, turn_ids, lines)
 
 
-def _follow_edit(entry: Entry, subject: Subject, memory_id: UUID | str) -> None:
+def _follow_edit(entry: Entry, subject: Subject) -> None:
     """The new words are lost, and the old ones were not wanted."""
+    memory_id = entry.details.get("memory", entry.object_id)  # a reviewer's edit is an event of the case
     if not _stored(subject, [memory_id]):
         return
     changed = set(entry.details["changed"])
@@ -68,14 +63,6 @@ def _follow_edit(entry: Entry, subject: Subject, memory_id: UUID | str) -> None:
         entry.actor, subject.id, _stored(subject, [memory_id]), paused=True
     ):
         entry.notes["memory(s) had been moved to another scope, and were paused"] += 1
-
-
-def _edit(entry: Entry, subject: Subject) -> None:
-    _follow_edit(entry, subject, entry.object_id)
-
-
-def _amend(entry: Entry, subject: Subject) -> None:
-    _follow_edit(entry, subject, entry.details["memory"])
 
 
 def _reject(entry: Entry, subject: Subject) -> None:
@@ -91,7 +78,7 @@ def _reject(entry: Entry, subject: Subject) -> None:
 
 def _revoke(entry: Entry, subject: Subject) -> None:
     reason = EndReason(entry.details["reason"])
-    end_memories(entry.actor, _stored(subject, [entry.object_id]), reason, CaseStatus.WITHDRAWN)
+    end_memories(entry.actor, _stored(subject, [entry.object_id]), reason)
 
 
 def _pause(entry: Entry, subject: Subject) -> None:
@@ -118,8 +105,8 @@ def _revoke_token(entry: Entry, subject: Subject) -> None:
 HANDLERS: dict[str, Callable[[Entry, Subject], None]] = {
     "memory.deleted": _delete_memory,
     "conversation.deleted": _delete_conversation,
-    "memory.edited": _edit,
-    "case.edited": _amend,
+    "memory.edited": _follow_edit,
+    "case.edited": _follow_edit,
     "case.rejected": _reject,
     "memory.revoked": _revoke,
     "memory.paused": _pause,

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import F, Model
+from django.db.models import Model
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.actors import Actor
@@ -18,16 +19,13 @@ from apps.audit.events import record_each
 from apps.audit.models import Request
 from apps.audit.outbox.models import Delivery
 from apps.conversations.models import Job
-from apps.core import sql
 from apps.core.inventory import holdings
-from apps.records.changes import revoke_memories
 from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Memory, Turn
 from apps.records.tombstones import bury_imported
 from apps.records.turns import expire_turns
 from apps.retention.models import Receipt, SweepRun
-from apps.review.cases import close_cases, lapsed_appeals
-from apps.review.models import CaseStatus
+from apps.review.endings import end_memories
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -55,22 +53,8 @@ class Step:
         return self.model._meta.db_table
 
 
-def end_memories(actor: Actor, memory_ids: list[UUID], reason: EndReason, closed_as: CaseStatus) -> int:
-    statement = "SELECT memory_id FROM review_case WHERE memory_id = ANY(%s) AND status = 'open'"
-    in_review = [memory_id for (memory_id,) in sql.rows(statement, [memory_ids])]
-    close_cases(actor, in_review, closed_as)
-    revoked = revoke_memories(actor, memory_ids, reason)
-    appealed = lapsed_appeals().filter(memory__in=in_review).values("memory")
-    Memory.objects.filter(id__in=appealed).update(purge_at=F("ended_at"))
-    return len(revoked)
-
-
-def _lapse(actor: Actor, memory_ids: list[UUID]) -> int:
-    return end_memories(actor, memory_ids, EndReason.LAPSED, CaseStatus.LAPSED)
-
-
-def _expire(actor: Actor, memory_ids: list[UUID]) -> int:
-    return end_memories(actor, memory_ids, EndReason.EXPIRED, CaseStatus.LAPSED)
+_lapse = partial(end_memories, reason=EndReason.LAPSED)
+_expire = partial(end_memories, reason=EndReason.EXPIRED)
 
 
 def _purge(actor: Actor, memory_ids: list[UUID]) -> int:

@@ -1,17 +1,17 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.urls import reverse
 
 from apps.accounts.actors import as_system
 from apps.accounts.invitations import INVITATION_LIFETIME, invite
 from apps.accounts.models import Role, Tenant
-from apps.core.errors import Problem
+from apps.core.commands import ServiceCommand
 from apps.core.scope import system_scope
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Prints a single-use link that lets somebody join a tenant's staff."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -24,10 +24,7 @@ class Command(BaseCommand):
             tenant = Tenant.objects.filter(name=options["tenant"], demo=False).first()
         if tenant is None:
             raise CommandError("There is no tenant of that name. `create_key` makes one.")
-        try:
-            _, secret = invite(as_system(tenant), options["email"], options["role"])
-        except Problem as problem:
-            raise CommandError(problem.detail) from None
+        _, secret = invite(as_system(tenant), options["email"], options["role"])
         self.stdout.write(
             (settings.PUBLIC_URL or "http://127.0.0.1:8000") + reverse("invitation", args=[secret])
         )

@@ -1,17 +1,18 @@
 import shlex
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from apps.accounts.actors import as_system
 from apps.accounts.api_keys import DEFAULT_PERMISSIONS, create_api_key
 from apps.accounts.models import Membership, Permission, Tenant, User
+from apps.core.commands import ServiceCommand
 from apps.core.errors import Invalid
 from apps.core.scope import system_scope
 from apps.policy.tenants import create_tenant
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Prints a new API key, and creates its tenant if that is new."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -25,13 +26,10 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         permissions = options["permissions"].replace(",", " ").split()
-        try:
-            with system_scope():
-                actor = as_system(_found_or_created(options["tenant"]))
-                _, secret = create_api_key(actor, options["name"][:100], permissions)
-                unstaffed = not Membership.objects.filter(tenant=actor.tenant).exists()
-        except Invalid as problem:
-            raise CommandError(problem.detail) from None
+        with system_scope():
+            actor = as_system(_found_or_created(options["tenant"]))
+            _, secret = create_api_key(actor, options["name"][:100], permissions)
+            unstaffed = not Membership.objects.filter(tenant=actor.tenant).exists()
         self.stdout.write(secret)
         if unstaffed:
             self.stderr.write(_how_to_get_in(actor.tenant), style_func=str)

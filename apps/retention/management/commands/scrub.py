@@ -1,20 +1,17 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
-from apps.core.errors import Stale
+from apps.core.commands import ServiceCommand
 from apps.retention.scrub import PASSING, scrub
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Clears deleted text from the database's files and WAL. Requests wait while a table is rewritten."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            run = scrub()
-        except Stale as problem:
-            raise CommandError(problem.detail) from None
+        run = scrub()
         lines = [f"Rewrote {run.tables} tables; the longest took {run.longest_pause:.2f} s."]
         lines += [f"Not done: {sentence}" for sentence in run.left.values()] or ["Removed the old WAL files."]
         if not settings.EMBEDDED_DATABASE:

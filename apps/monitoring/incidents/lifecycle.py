@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.actors import Actor, Can
-from apps.accounts.models import Tenant
+from apps.accounts.locks import lock_tenant
 from apps.accounts.subjects import changing_subject
 from apps.audit.events import record
 from apps.core.errors import Invalid, NotFound, Stale
@@ -51,7 +51,7 @@ def open_incident(actor: Actor, request_id: UUID | None = None) -> Incident:
     incidents = incidents_of(actor)
     with tenant_scope(actor.tenant_id):
         subject_id = get_request(actor, request_id).subject_id if request_id else None
-        Tenant.objects.select_for_update(no_key=True).get(id=actor.tenant_id)  # for the next number
+        lock_tenant(actor)  # for the next number
         if request_id and (already := incidents.filter(request_id=request_id, closed_at=None).first()):
             return already
         number = incidents.aggregate(last=Max("number", default=0))["last"] + 1

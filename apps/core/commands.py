@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from apps.core.errors import Problem
+
+
+class ServiceCommand(BaseCommand):
+    """Ends with a service's refusal as its one line of error."""
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except Problem as problem:
+            raise CommandError(problem.detail) from None
