@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from apps.core.dates import Period, periods_in
 from apps.core.embedding import Vectors, embed
-from apps.core.terms import search_terms, term_number, whole_text_number
+from apps.core.terms import foreign_terms, search_terms, term_number, whole_text_number
 from apps.recall.abstention import Intent, intent_of
 from apps.recall.questions import Question
 
@@ -27,13 +27,15 @@ class Query:
     periods: list[Period]
     now: datetime
     intent: Intent
+    is_foreign: bool
 
 
 def read_query(question: Question) -> Query:
     """Call it first: the model then runs, free of the GIL, while the subject is looked up and filtered."""
     embedding = _embedders.submit(embed, [question.query])
     now = question.now or question.as_of or timezone.now()
-    words = frozenset(search_terms(question.query))
+    foreign = foreign_terms(question.query)
+    words = frozenset(foreign or search_terms(question.query))
     return Query(
         embedding=embedding,
         words=words,
@@ -42,4 +44,5 @@ def read_query(question: Question) -> Query:
         periods=periods_in(question.query, now),
         now=now,
         intent=intent_of(question.query),
+        is_foreign=bool(foreign),
     )

@@ -47,7 +47,9 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
     words = coverage(index, eligible, query.terms)
     equal = index.term_rows[index.terms == query.whole_text]
     meaning = index.cosines(query.embedding.result()[0])  # as late as can be
-    signals: dict[str, Signal] = {"meaning": weights.meaning * meaning, "words": weights.words * words}
+    # Only English is stemmed well. Elsewhere, a small share of the words is mostly chance.
+    wording = words**2 if query.is_foreign else words
+    signals: dict[str, Signal] = {"meaning": weights.meaning * meaning, "words": weights.words * wording}
     floor = meaning_floor(query.intent, weights.min_meaning, int(np.count_nonzero(eligible)))
     fits = (meaning >= floor) | (words >= ENOUGH_WORDS)
     if query.periods:
@@ -70,7 +72,7 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
     fits |= (meaning >= floor * share) | (words >= ENOUGH_WORDS * share)
     shortlist = best(matches, fits & eligible, limit + SHORTLIST)
     signals = {name: signal[shortlist] for name, signal in signals.items()}
-    signals |= _company(index, shortlist, matches[shortlist] - signals.get("exact", 0), weights)
+    signals |= _company(index, shortlist, matches[shortlist] - signals.get("exact", 0), query, weights)
     signals |= _standing(index, shortlist, query, weights)
     table = np.array(list(signals.values()), np.float64).T
     order = np.argsort(-table.sum(axis=1), kind="stable")[:limit]
@@ -101,11 +103,15 @@ def _date_match(index: SearchIndex, query: Query) -> Signal:
 
 
 def _company(
-    index: SearchIndex, shortlist: Positions, matches: Signal, weights: Weights
+    index: SearchIndex, shortlist: Positions, matches: Signal, query: Query, weights: Weights
 ) -> dict[str, Signal]:
     """What resembles the best matches, or was said on the same day as a good one, tends to be wanted too."""
     vectors = index.vectors_at(shortlist)
-    signals: dict[str, Signal] = {"related": weights.related * (vectors @ vectors[:LEADERS].mean(axis=0))}
+    theme = vectors[:LEADERS].mean(axis=0)
+    if query.is_foreign:
+        # To the multilingual model some rows resemble everything, and would gain whatever was asked.
+        theme = theme - vectors.mean(axis=0)
+    signals: dict[str, Signal] = {"related": weights.related * (vectors @ theme)}
     days = index.columns["observed"][shortlist] // MICROSECONDS_A_DAY
     if (days != days[0]).any():
         first_of_the_day = (days[:, None] == days).argmax(axis=1)
