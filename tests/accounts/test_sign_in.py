@@ -191,10 +191,13 @@ def test_second_factors_survive_a_rotation_of_the_secret_key(reviewer, secret, s
 def test_after_losing_the_secret_key_the_operator_resets_the_second_factor(reviewer, secret, settings):
     settings.SECRET_KEY = "new" * 20
     with later(minutes=1):
-        assert landed(with_code(reviewer, code_for(secret))) == ASK_FOR_CODE
+        stuck = with_code(reviewer, code_for(secret))
+        assert landed(stuck) == ASK_FOR_CODE
 
-    call_command("reset_mfa", reviewer.user.email)
-    assert landed(sign_in(reviewer.user.email)) == reviewer.path()
+        call_command("reset_mfa", reviewer.user.email)
+        assert landed(stuck.client.get(ASK_FOR_CODE, follow=True)) == LOGIN
+        again = stuck.client.post(LOGIN, {"login": reviewer.user.email, "password": PASSWORD}, follow=True)
+        assert landed(again) == reviewer.path()
 
 
 def test_a_tenant_can_require_a_second_factor_of_each_session(admin, reviewer):

@@ -30,6 +30,7 @@ from apps.retention.erasure import delete_memories
 from apps.review.grounds import NEVER_KEPT
 from apps.review.models import Case
 from apps.webhooks import endpoints
+from tests.accounts.signing_in import enrol
 from tests.support.cast import App, Staff, audit_trail, tables_holding
 
 
@@ -221,6 +222,14 @@ def test_replaced_passwords_webhook_secrets_lifetimes_and_notes_do_not_return(ad
     assert not User.objects.get().has_usable_password()
     with tenant_scope(tenant.id):
         assert get_category(actor, "interest").lifetime_days == 7
+
+
+def test_a_restore_under_another_secret_key_says_that_second_factors_need_the_old_one(admin, file, settings):
+    enrol(admin.client)
+    run("backup", file)
+    settings.SECRET_KEY = "new" * 20
+
+    assert "1 second factor(s) were stored under another secret key" in restore(file)
 
 
 def test_an_old_erasure_spares_what_the_subject_said_after_coming_back(app, file, tmp_path):

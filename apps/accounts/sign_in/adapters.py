@@ -15,6 +15,7 @@ from apps.accounts.sign_in.sessions import seconds_signed_in
 from apps.core.links import public_url
 
 _UNSAID = {"account/messages/logged_in.txt"}
+_OWN_STAGES = {"allauth.mfa.stages.AuthenticateStage": "apps.accounts.sign_in.second_factors.AskForCode"}
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -29,6 +30,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     ) -> None:
         if message_template not in _UNSAID:
             super().add_message(request, level, message_template, *rest, **more)
+
+    def get_login_stages(self) -> list[str]:
+        return [_OWN_STAGES.get(stage, stage) for stage in super().get_login_stages()]
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         user, _dash, secret = key.partition("-")

@@ -7,9 +7,11 @@ from contextlib import suppress
 
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
+from allauth.mfa.stages import AuthenticateStage
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.db import transaction
+from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from apps.accounts.models import User
@@ -29,6 +31,23 @@ class MfaAdapter(DefaultMFAAdapter):  # type: ignore[misc]
                 "A second factor was stored under another secret key. Run `reset_mfa` for its account."
             )
             return b32encode(secrets.token_bytes(20)).decode()  # no code matches it
+
+
+class AskForCode(AuthenticateStage):  # type: ignore[misc]
+    def is_resumable(self, request: HttpRequest) -> bool:
+        """After `reset_mfa`, the sign-in page and the code's page would send a browser to each other."""
+        return has_second_factor(self.login.user)
+
+
+def count_unreadable() -> int:
+    """Accounts whose second factor was stored under a secret key that this server does not have."""
+    unreadable = 0
+    for authenticator in Authenticator.objects.filter(type=Authenticator.Type.TOTP):
+        try:
+            _cipher().decrypt(authenticator.data["secret"])
+        except InvalidToken:
+            unreadable += 1
+    return unreadable
 
 
 def has_second_factor(user: User) -> bool:

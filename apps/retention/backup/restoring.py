@@ -12,6 +12,7 @@ from django.db.models import Max
 
 from apps.accounts.actors import as_system
 from apps.accounts.models import SetupLink, SubjectToken, Tenant
+from apps.accounts.sign_in.second_factors import count_unreadable
 from apps.audit import events, ledger
 from apps.audit.chain import checkpoints, seals
 from apps.audit.chain.models import Node, Seal
@@ -28,6 +29,10 @@ from apps.retention.backup.replay import Replay
 from apps.retention.models import Backup
 
 _UNSAFE = "What was deleted or revoked since the backup could come back; --force accepts that."
+_OTHER_KEY = (
+    "second factor(s) were stored under another secret key, and no code will match: put that key in"
+    " MEMORY_CONSOLE_SECRET_KEY_FALLBACKS, or run `reset_mfa EMAIL`"
+)
 
 
 @dataclass
@@ -80,6 +85,8 @@ def restore_backup(path: Path, *, force: bool = False) -> Restored:
     keep_log()
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE (SKIP_LOCKED)")
+    if unreadable := count_unreadable():
+        replay.notes[_OTHER_KEY] = unreadable
     return Restored(backup, keys is not None, replay.done, replay.notes)
 
 
