@@ -52,10 +52,8 @@ def enter(report: Report, browser: httpx.Client, nodes: list[Server]) -> Console
     console.home = re.findall(r"/console/[\da-f-]{36}/", home.url.path)[0]
     report.promise("Sign-in works over TLS", home.status_code == 200, home.status_code)
 
-    cookies = list(browser.cookies.jar)
-    report.none_of("No cookie lacks `Secure`", sum(not cookie.secure for cookie in cookies), len(cookies))
-    hsts = home.headers.get("Strict-Transport-Security")
-    report.promise("HSTS is sent", hsts, hsts)
+    hsts, of_api = (each.headers.get("Strict-Transport-Security") for each in (home, browser.get("/api/v1/")))
+    report.promise("Pages and the API send HSTS", hsts and hsts == of_api, hsts)
     plain = httpx.get(f"{nodes[0].url}/accounts/login/", trust_env=False, timeout=60)
     redirected = plain.headers.get("Location") == f"{public}/accounts/login/"
     report.promise("A page asked for over HTTP is redirected", redirected, plain.status_code)

@@ -28,6 +28,13 @@ QUIET_RATE = 5
 QUIET_SUCCESS = 0.99
 FLOOD_PAUSE_SECONDS = 0.1  # after a refusal: a tenth of what Retry-After asks for
 
+_GROUNDS_OF_REFLECTIONS = """
+    SELECT reflection.id::text, array_agg(DISTINCT cited.source_id) FROM records_memory reflection
+    JOIN records_citation ON memory_id = reflection.id JOIN records_memory cited ON cited.id = cited_id
+    WHERE reflection.source_id = 'reflection' GROUP BY reflection.id
+"""
+_REFLECT_NOW = "UPDATE django_q_schedule SET next_run = now() WHERE func LIKE '%.reflect_on_changes'"
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -39,6 +46,7 @@ class Plan:
     flood_connections: int = 300
     flood_batchers: int = 20
     flood_batch: int = 1_000
+    reflect: int = 0  # 1 makes the hourly reflection due at the start
 
 
 class Load:
@@ -49,8 +57,8 @@ class Load:
         self._numbers = count(plan.memories)
         self.recalls, self.writes = Tally(), Tally()
         self.quiet, self.flood_recalls, self.flood_batches = Tally(), Tally(), Tally()
-        self.rows = self.strays = 0
-        self._derived: list[tuple[str, str]] = []  # ids that bear no owner's mark, and who was given them
+        self.rows = self.strays = self.reflections = 0
+        self._unmarked: list[tuple[str, str]] = []  # ids, and who was given them
         self.rates: list[float] = []
         self.megabytes: list[float] = []
 
@@ -87,23 +95,15 @@ class Load:
                 if item["source"]["id"].startswith(TENANTS):
                     self.strays += item["source"]["id"] != owner.mark
                 else:
-                    self._derived.append((item["id"], owner.mark))
+                    self._unmarked.append((item["id"], owner.mark))
         return answer
 
-    def trace_derived_rows(self) -> None:
-        """The server's own reflections have no mark, so the audit log says whose they are."""
+    def trace_unmarked_rows(self) -> None:
+        """A row without a mark is a stray, unless it is a reflection on its receiver's memories alone."""
         with self._server.superuser() as database:
-            owned = set(
-                database.execute(
-                    """SELECT object_id::text, t.name || '/' || external_id FROM audit_event e
-                    JOIN accounts_subject s ON s.id = e.subject_id
-                    JOIN accounts_tenant t ON t.id = s.tenant_id
-                    WHERE action = 'memory.saved' AND object_id = ANY(%s::uuid[])""",
-                    [[each for each, _ in self._derived]],
-                )
-            )
-        self.strays += sum(each not in owned for each in self._derived)
-        print(f"{len(self._derived):,} recalled rows had no mark, and were traced in the audit log.")
+            grounds = dict(database.execute(_GROUNDS_OF_REFLECTIONS).fetchall())
+        self.reflections = sum(grounds.get(row) == [mark] for row, mark in self._unmarked)
+        self.strays += len(self._unmarked) - self.reflections
 
     async def _sample(self) -> None:
         started = since = time.monotonic()
@@ -142,9 +142,12 @@ class Load:
 def run(plan: Plan) -> Load:
     with running_server() as server:
         load = Load(server, plan)
+        if plan.reflect:
+            with server.superuser() as database:
+                database.execute(_REFLECT_NOW)
         asyncio.run(load.steady())
         asyncio.run(load.flood())
-        load.trace_derived_rows()
+        load.trace_unmarked_rows()
         print(f"After the flood, `serve` uses {megabytes(server):.0f} MB.")
     return load
 
@@ -202,6 +205,8 @@ def main() -> None:
     load = run(plan)
     print_figures(load, plan)
     check_answers(report, load)
+    if plan.reflect:
+        report.promise("Reflections were among the rows", load.reflections, f"{load.reflections:,}")
     check_figures(report, load)
     report.print_and_exit("Under load")
 

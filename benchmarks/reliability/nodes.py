@@ -29,6 +29,7 @@ TOKEN_RATE = 20
 SCHEDULES = 20
 SCHEDULER_SECONDS = 40  # django-q looks at its schedules every 30
 SUBJECT = "ada"
+LARGEST_BODY = 16 * 1024 * 1024
 
 _DO_TIMED_WORK = """
 from django_q.scheduler import scheduler
@@ -65,6 +66,7 @@ def run(postgres: OutsidePostgres, login: str, *, hurried: bool = False) -> Repo
         pair = Pair(report, nodes, console, database, console.create_key("read", "write", "erase"))
         pair.check_changes()
         pair.check_links()
+        pair.check_largest_body()
         pair.check_revocation()
         pair.check_rate_limit()
         pair.check_lease()
@@ -157,7 +159,12 @@ class Pair:
         self.report.promise(
             "One node's panel link is https, and opens on the other", works, url.split(":")[0]
         )
-        cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.console.browser.cookies.jar)
+        jar = list(self.console.browser.cookies.jar)
+        loose = sum(
+            not (each.secure and each.name.startswith("__Host-") and each.path == "/") for each in jar
+        )
+        self.report.none_of("No cookie lacks `Secure` or `__Host-`", loose, len(jar))
+        cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in jar)
         page = httpx.get(
             f"{self.nodes[1].url}{self.console.home}api-keys/",
             headers={"Cookie": cookies, "X-Forwarded-Proto": "https"},
@@ -165,6 +172,12 @@ class Pair:
             timeout=60,
         )
         self.report.promise("A sign-in holds on the other node", page.status_code == 200, page.status_code)
+
+    def check_largest_body(self) -> None:
+        body = b'{"subject": "ada", "query": "tea"}'.ljust(LARGEST_BODY)
+        headers = {"Authorization": f"Bearer {self.secret}", "Content-Type": "application/json"}
+        status = self.console.browser.post("/api/v1/recall", content=body, headers=headers).status_code
+        self.report.promise("The API takes its largest body through the proxy", status == 200, status)
 
     def check_revocation(self) -> None:
         secret = self.console.create_key("read")
@@ -229,6 +242,8 @@ class Pair:
 
     def check_survival(self) -> None:
         doomed, survivor = self.nodes
+        clusters = sum(bool(node.child("cluster")) for node in self.nodes)
+        self.report.promise("Each node has run a job cluster", clusters == 2, clusters)
         doomed.process.kill()
         doomed.process.wait()
         api = self.callers()[1]

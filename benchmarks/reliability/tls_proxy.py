@@ -20,13 +20,20 @@ _SELF_SIGNED = (
 )
 
 
+def self_signed(folder: Path) -> ssl.SSLContext:
+    """A server's context for 127.0.0.1. Its certificate is left in the folder as memory.pem."""
+    subprocess.run(_SELF_SIGNED.split(), cwd=folder, check=True, capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(folder / "memory.pem", folder / "memory.key")
+    return context
+
+
 @contextmanager
 def tls_proxy(folder: Path, port: int, upstream: int) -> Iterator[tuple[str, ssl.SSLContext]]:
     """Gives the proxy's name, and a context that trusts its certificate."""
-    subprocess.run(_SELF_SIGNED.split(), cwd=folder, check=True, capture_output=True)
-    name, proxy = ("nginx", _nginx) if shutil.which("nginx") else ("a forwarder", _forwarder)
-    with proxy(folder, port, upstream):
-        yield name, ssl.create_default_context(cafile=folder / "memory.pem")
+    context, nginx = self_signed(folder), shutil.which("nginx")
+    with _nginx(folder, port, upstream) if nginx else _forwarder(context, port, upstream):
+        yield "nginx" if nginx else "a forwarder", ssl.create_default_context(cafile=folder / "memory.pem")
 
 
 @contextmanager
@@ -48,7 +55,7 @@ def _nginx(folder: Path, port: int, upstream: int) -> Iterator[None]:
 
 
 @contextmanager
-def _forwarder(folder: Path, port: int, upstream: int) -> Iterator[None]:
+def _forwarder(context: ssl.SSLContext, port: int, upstream: int) -> Iterator[None]:
     class Handler(BaseHTTPRequestHandler):
         def forward(self) -> None:
             body = self.rfile.read(int(self.headers["Content-Length"] or 0))
@@ -64,8 +71,6 @@ def _forwarder(folder: Path, port: int, upstream: int) -> Iterator[None]:
 
         do_GET = do_POST = forward
 
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    context.load_cert_chain(folder / "memory.pem", folder / "memory.key")
     with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
