@@ -3,6 +3,8 @@ import os
 import hypothesis
 import pytest
 
+from tests.support.effort import THOROUGH
+
 pytest_plugins = ["tests.support.database", "tests.support.browser", "tests.support.cast"]
 
 hypothesis.settings.register_profile(
@@ -10,7 +12,7 @@ hypothesis.settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=60,
+    max_examples=60 * THOROUGH,
     suppress_health_check=[hypothesis.HealthCheck.function_scoped_fixture, hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")

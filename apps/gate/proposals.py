@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from apps.core.errors import Problem
 from apps.core.inputs import IS_PROSE, Input, Moment, Name, OutsideId, Share, SmallJson
@@ -37,6 +37,11 @@ def _still_ahead(moment: datetime) -> datetime:
 Content = Annotated[str, Field(min_length=1, max_length=MAX_CONTENT), IS_PROSE]
 Observed = Annotated[Moment, AfterValidator(not_after_now)]
 Expiry = Annotated[Moment, AfterValidator(_still_ahead)]
+# Told apart first, or a list that is too long would be refused for not being an id.
+OneOrMoreIds = Annotated[
+    Annotated[UUID, Tag("id")] | Annotated[list[UUID], Field(max_length=20), Tag("list")],
+    Discriminator(lambda value: "list" if isinstance(value, list) else "id"),
+]
 
 
 class Source(Input):
@@ -58,7 +63,7 @@ class Proposal(Input):
     confirmed: bool | None = Field(None, description="True by default for the sources `user` and `app`.")
     observed_at: Observed | None = None
     expires_at: Expiry | None = None
-    supersedes: UUID | Annotated[list[UUID], Field(max_length=20)] | None = None
+    supersedes: OneOrMoreIds | None = None
     metadata: SmallJson | None = None
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.test import Client
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.cast import tables_holding
@@ -218,7 +218,6 @@ TREES = st.recursive(
 )
 
 
-@settings(max_examples=200)
 @given(name=NAMES, tree=TREES)
 def test_no_filter_causes_a_server_error_or_reaches_another_user(app, name, tree):
     if not app.listed("bob"):

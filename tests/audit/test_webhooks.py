@@ -20,6 +20,7 @@ from apps.retention.sweep.runs import sweep
 from apps.review.models import Case
 from apps.webhooks import endpoints, transport
 from apps.webhooks.dispatch import RETRY_SECONDS, dispatch, wake_dispatcher
+from benchmarks.reliability.tls_proxy import self_signed
 from tests.audit.receiver import Receiver
 from tests.support.cast import tables_holding
 from tests.support.server import wait_until
@@ -162,6 +163,24 @@ def test_an_endpoint_that_hangs_holds_up_no_other(app, receiver):
 
         assert [each.attempts for each in deliveries() if each.status == "pending"] == [0, 0]
     worker.join()
+
+
+@pytest.mark.usefixtures("receiver")  # which opens loopback
+def test_over_https_an_event_goes_only_to_a_trusted_certificate_for_that_host(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(transport, "_tls", transport._tls.__wrapped__)
+    with Receiver(self_signed(tmp_path)) as secure:
+        assert transport.post(secure.url, {}, b"{}") == "tls"
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "memory.pem"))
+        assert transport.post(secure.url.replace("127.0.0.1", "localhost"), {}, b"{}") == "tls"
+
+        endpoint = add(app.tenant, secure.url, ["subject.erased"])
+        app.save("Grows roses")
+        app.ok("POST", "/erasures", {"subject": "ada"})
+        dispatch()
+
+    ((headers, body),) = secure.calls
+    assert Webhook(endpoint.secret).verify(body, headers)["type"] == "subject.erased"
+    assert [each.status for each in deliveries()] == [Delivery.Status.DELIVERED]
 
 
 def test_an_attempt_has_a_time_limit(receiver, monkeypatch):

@@ -31,6 +31,8 @@ def test_a_retraction_ends_an_employer_that_the_app_worded_differently(app):
 def test_a_new_employer_replaces_the_old_and_a_look_alike_stays(app):
     talk(app, "I work at Acme", "I run Acme's book club", "I now work at Birch")
     assert app.listed() == ["I run Acme's book club", "I now work at Birch"]
+    assert "I work at Acme" not in app.recalled("I work at Acme")
+    assert app.listed(status="superseded") == ["I work at Acme"]
 
 
 def test_a_reversal_leaves_the_later_taste(app):

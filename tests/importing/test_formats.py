@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from apps.core.errors import Invalid
 from tests.importing.samples import CLAUDE, MEM0, TABLE, as_bytes, read, zipped
+from tests.support.effort import THOROUGH
 
 SEMICOLONS = (
     "User ID; Memory ;CONFIDENCE;Confirmed;Created At\n"
@@ -159,7 +160,7 @@ def damaged_files(draw):
     return seed[:at] + draw(st.binary(max_size=6)) + seed[at + draw(st.integers(0, 6)) :]
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(max_examples=150 * THOROUGH)
 @given(damaged_files() | st.text() | VALUES | st.lists(st.dictionaries(st.sampled_from(NAMES), VALUES)))
 def test_any_file_is_read_or_refused_in_words(file):
     for options in ({}, {"subject": "ada"}):
