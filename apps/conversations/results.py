@@ -7,6 +7,7 @@ from apps.accounts.actors import Actor, ActorKind, Can
 from apps.accounts.subjects import Who, reading_subject
 from apps.conversations.models import Job
 from apps.core.errors import NotFound
+from apps.gate.disclosure import memory_for
 from apps.gate.proposals import Answer, Outcome
 from apps.records.access import memories_of, usable_memories_of
 
@@ -32,7 +33,7 @@ def read_job(actor: Actor, who: Who, job_id: UUID) -> tuple[Job, list[Answer]]:
             raise NotFound("There is no such job.")
         visible = memories_of(subject) if sees_all else usable_memories_of(subject)
         named = visible.filter(id__in=[result["memory"] for result in job.results if result["memory"]])
-        memories = {str(memory.id): memory for memory in named}
+        memories = {str(memory.id): memory_for(actor, memory) for memory in named}
     return job, [
         Answer(
             Outcome(result["outcome"]),

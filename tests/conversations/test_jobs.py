@@ -103,6 +103,18 @@ def test_a_job_is_only_for_its_own_subject(app, outsider):
         assert caller.call("GET", path, subject=subject).status_code == 404
 
 
+def test_a_job_shows_a_key_that_only_writes_nothing_that_is_stored(app):
+    known = app.save("I love green tea", metadata={"shop": "Kettle"})
+    writer = app.with_key("write")
+    path = f"/jobs/{send(writer, 'I love green tea')['job']}"
+    run_worker()
+
+    assert "Kettle" in str(app.ok("GET", path, subject="ada"))
+    (result,) = writer.ok("GET", path, subject="ada")["results"]
+    assert (result["outcome"], result["memory"]["id"]) == ("duplicate", known["id"])
+    assert not [word for word in ("Kettle", "green", known["source"]["id"]) if word in str(result)]
+
+
 def test_extraction_leaves_the_search_cache_valid(app):
     send(app, "I live in Oslo")
     with tenant_scope(app.tenant.id):
