@@ -251,7 +251,6 @@ INSTALLED_APPS = [
     "django_htmx",
     "django_q",
     "ninja",
-    "template_partials",
 ]
 
 MIDDLEWARE = [
