@@ -9,7 +9,8 @@ from pgvector.django import HalfVectorField
 from apps.accounts.models import SubjectRow
 from apps.core.embedding import Vectors
 from apps.core.isolation import isolated_by_subject
-from apps.records.passages import REMOVED, says_something
+from apps.core.text import REMOVED
+from apps.records.passages import says_something
 
 SEARCH_DATA = ("embedding", "terms")
 Row = TypeVar("Row", bound=models.Model)

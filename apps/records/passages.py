@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from apps.core.sentences import Span, sentences
-
-REMOVED = "[removed]"
+from apps.core.text import REMOVED
 
 _PHRASE_END = re.compile(
     r"[,;:()、](?!\d)| [-–—] |—|\[removed\]"

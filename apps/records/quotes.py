@@ -13,9 +13,10 @@ import numpy as np
 
 from apps.core.sentences import Span, sentences
 from apps.core.terms import search_terms, term_number
+from apps.core.text import REMOVED
 from apps.records.citations import REFLECTION
 from apps.records.models import Citation, Layer, Memory, Turn
-from apps.records.passages import REMOVED, all_phrases, overlap, phrases
+from apps.records.passages import all_phrases, overlap, phrases
 from apps.records.search_data import TERM_TYPE
 
 Row = TypeVar("Row")

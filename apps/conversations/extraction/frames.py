@@ -4,8 +4,8 @@ import re
 
 from apps.conversations.extraction.patterns import any_of, pattern
 from apps.core.sentences import Span, sentences
+from apps.core.text import REMOVED
 from apps.records.models import Frame
-from apps.records.passages import REMOVED
 
 _OPENS = (
     r"(?:^|(?<=[.!?:;,\n])|\b(?:let's|lets|let us|please|now|just|you to|want to|(?:can|could|shall) "

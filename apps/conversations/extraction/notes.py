@@ -9,7 +9,8 @@ from apps.conversations.extraction.rules import STATED
 from apps.conversations.extraction.statements import PROFILE, category_of, in_base_form
 from apps.conversations.extraction.vocabulary import ADVERBS
 from apps.core.dates import with_absolute_dates
-from apps.records.passages import REMOVED, trimmed
+from apps.core.text import REMOVED
+from apps.records.passages import trimmed
 
 LONGEST_NOTE = 300
 

@@ -9,7 +9,7 @@ from apps.conversations.summarising import cues
 from apps.conversations.summarising.lines import THE_USER, Line, LineType, due_dates
 from apps.core.dates import with_absolute_dates
 from apps.core.sentences import sentences
-from apps.records.passages import REMOVED
+from apps.core.text import REMOVED
 from apps.records.quotes import telling, terms_of
 
 LONGEST_LINE = 400

@@ -12,6 +12,7 @@ from apps.accounts.actors import Actor, Can
 from apps.audit import events
 from apps.core.errors import Invalid, Problem, Stale
 from apps.core.inputs import Input
+from apps.core.text import REMOVED
 from apps.gate.decisions.amending import Amendment, amend, screen_amendment
 from apps.gate.decisions.rereading import Reading, read_again
 from apps.policy.models import Action
@@ -19,7 +20,6 @@ from apps.records.changes import revoke_memories
 from apps.records.copies import detached_copies, unheld
 from apps.records.deletion import remove_memories
 from apps.records.models import EndReason, Memory, Standing
-from apps.records.passages import REMOVED
 from apps.records.tombstones import bury
 from apps.review.access import Held, bar_to_approval, open_case, require_turn
 from apps.review.appeals import Remark

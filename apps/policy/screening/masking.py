@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
 
 from apps.core.sentences import Span, sentences
+from apps.core.text import REMOVED
 from apps.policy.screening.findings import CONFIDENTIAL_TOPICS, Finding
 from apps.policy.screening.identifiers import find_identifiers
 from apps.policy.screening.passages import is_short, passages
 from apps.policy.screening.reader import Passage, Reader
 from apps.policy.screening.secrets import find_secrets
 
-MARKER = "[removed]"
 # Four digits, perhaps in groups, or a word of five or more characters that mixes letters and digits.
 _CODE = re.compile(r"\d(?:[ -]?\d){3}|\b(?=\w{0,40}\d)(?=\w{0,40}[^\W\d])\w{5}", re.ASCII)
 
@@ -49,17 +49,17 @@ def _masked(reader: Reader, text: str, refused: Collection[str]) -> str:
     if len(spans) < 2:
         return text
     # What shows only when the sentences are read together has no one place.
-    together = _findings(reader, [text])[0] if is_short(text) and MARKER not in text else []
-    return MARKER if refuses(together + reader.by_rule(reader.plain(text))) else text
+    together = _findings(reader, [text])[0] if is_short(text) and REMOVED not in text else []
+    return REMOVED if refuses(together + reader.by_rule(reader.plain(text))) else text
 
 
 def _findings(reader: Reader, written: list[str]) -> list[list[Finding]]:
     plain = [reader.plain(sentence) for sentence in written]
-    tails = [sentence.rpartition(MARKER)[2] if MARKER in sentence else "" for sentence in plain]
+    tails = [sentence.rpartition(REMOVED)[2] if REMOVED in sentence else "" for sentence in plain]
     by_model = reader.by_model([list(map(Passage, passages(text, str))) for text in plain + tails])
     results = []
     for sentence, findings, in_tail in zip(plain, by_model, by_model[len(plain) :], strict=False):
-        if MARKER in sentence and not re.search(r"\d", sentence):
+        if REMOVED in sentence and not re.search(r"\d", sentence):
             # The words that introduced a secret may stay once it is gone.
             findings = [finding for finding in findings if finding.topic not in CONFIDENTIAL_TOPICS]
         results.append(findings + in_tail + reader.by_rule(sentence))
@@ -70,6 +70,6 @@ def _replaced(text: str, spans: list[Span]) -> str:
     kept, place = [], 0
     for start, end in sorted(spans):
         if start >= place:
-            kept += [text[place:start], MARKER]
+            kept += [text[place:start], REMOVED]
         place = max(place, end)
     return "".join([*kept, text[place:]])

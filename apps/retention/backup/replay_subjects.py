@@ -8,13 +8,13 @@ from apps.accounts.models import Subject
 from apps.accounts.subject_tokens import revoke_subject_token
 from apps.conversations.turns import remove_conversation
 from apps.core.errors import Stale
+from apps.core.text import REMOVED
 from apps.gate.decisions import Reason, reject
 from apps.gate.switches import Switches, change_switches
 from apps.gate.upkeep import set_paused
 from apps.policy.verdicts import Policy
 from apps.records.copies import detach
 from apps.records.models import EndReason, Layer, Memory, Turn
-from apps.records.passages import REMOVED
 from apps.retention.backup.entries import Entry
 from apps.retention.erasure import delete_memories
 from apps.review.endings import end_memories

@@ -1,14 +1,14 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 from django.urls import reverse
 
 from apps.accounts.actors import as_system
 from apps.accounts.invitations import INVITATION_LIFETIME, invite
-from apps.accounts.models import Role, Tenant
+from apps.accounts.models import Role
+from apps.accounts.tenants import tenant_named
 from apps.core.commands import ServiceCommand
-from apps.core.scope import system_scope
 
 
 class Command(ServiceCommand):
@@ -20,11 +20,7 @@ class Command(ServiceCommand):
         parser.add_argument("--role", required=True, choices=Role.values)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with system_scope():
-            tenant = Tenant.objects.filter(name=options["tenant"], demo=False).first()
-        if tenant is None:
-            raise CommandError("There is no tenant of that name. `create_key` makes one.")
-        _, secret = invite(as_system(tenant), options["email"], options["role"])
+        _, secret = invite(as_system(tenant_named(options["tenant"])), options["email"], options["role"])
         self.stdout.write(
             (settings.PUBLIC_URL or "http://127.0.0.1:8000") + reverse("invitation", args=[secret])
         )

@@ -1,4 +1,3 @@
-import shlex
 import sys
 from argparse import ArgumentTypeError
 from contextlib import nullcontext
@@ -7,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from apps.accounts.actors import Actor, as_system
-from apps.accounts.models import Tenant
+from apps.accounts.tenants import tenant_named
+from apps.core.commands import ServiceCommand
 from apps.core.errors import Invalid, Problem
 from apps.core.inputs import checked
-from apps.core.scope import system_scope
 from apps.importing.dates import DateOrder
 from apps.importing.plans import DEFAULT_CATEGORY, Options, Plan, plan_import
 from apps.importing.service import Refusal, Tally, run_import
@@ -30,7 +29,7 @@ _FIXES = {
 }
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = (
         "Imports an export of this product, of mem0 or of Claude, a list from ChatGPT, CSV or JSON Lines. "
         "Running it again changes nothing. Exit status: 0 if the gate judged every row, 1 if the import "
@@ -49,7 +48,7 @@ class Command(BaseCommand):
         parser.add_argument("--encoding", type=_encoding, help="if not UTF-8, UTF-16 or Windows-1252")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        actor = as_system(_tenant(options["tenant"]))
+        actor = as_system(tenant_named(options["tenant"]))
         # This process answers no recalls, and a full-sized cache would fill as the import goes on.
         settings.SEARCH_CACHE_BYTES = min(settings.SEARCH_CACHE_BYTES, _CACHE_BYTES)
         given = {name: options[name] for name in Options.model_fields if options[name] is not None}
@@ -102,16 +101,3 @@ def _encoding(name: str) -> str:
         return TextIOWrapper(BytesIO(), name).encoding
     except LookupError:
         raise ArgumentTypeError("there is no such text encoding") from None
-
-
-def _tenant(name: str) -> Tenant:
-    """Never creates one: a typo would put people's data where no app or admin looks."""
-    with system_scope():
-        tenants = Tenant.objects.filter(demo=False)
-        if tenant := tenants.filter(name=name).first():
-            return tenant
-        known = ", ".join(tenants.order_by("name").values_list("name", flat=True)[:20]) or "none"
-    raise CommandError(
-        f"There is no tenant of that name. Tenants: {known}. "
-        f"To create it, run: memory-console create_key --tenant={shlex.quote(name)}"
-    )
