@@ -119,8 +119,6 @@ DATABASES = {
             "keepalives_idle": 5,
             "keepalives_interval": 2,
             "tcp_user_timeout": 15_000,
-            # Django's default of None would turn off the prepared statements of apps.core.sql.
-            "prepare_threshold": 5,
             **_database.get("OPTIONS", {}),
         },
     }

@@ -1,8 +1,8 @@
 """Who is acting, and what they may do."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, StrEnum
+from functools import cache
 from uuid import UUID
 
 from apps.accounts.models import ApiKey, Membership, Permission, Role, Subject, SubjectToken, Tenant
@@ -89,12 +89,12 @@ class Actor:
 def as_api_key(tenant: Tenant, key: ApiKey) -> Actor:
     person = key.created_by_id or key.original_id or key.id
     return Actor(
-        tenant, ActorKind.API_KEY, key.id, _granted(key.permissions), api_key_id=key.id, person=person
+        tenant, ActorKind.API_KEY, key.id, _granted(*key.permissions), api_key_id=key.id, person=person
     )
 
 
 def as_subject_token(tenant: Tenant, token: SubjectToken, minted_by: ApiKey | None) -> Actor:
-    rights = TOKEN_RIGHTS & _granted(minted_by.permissions) if minted_by else TOKEN_RIGHTS
+    rights = TOKEN_RIGHTS & _granted(*minted_by.permissions) if minted_by else TOKEN_RIGHTS
     return Actor(tenant, ActorKind.SUBJECT_TOKEN, token.id, rights, token.subject_id, token.api_key_id)
 
 
@@ -112,5 +112,6 @@ def as_system(tenant: Tenant) -> Actor:
     return Actor(tenant, ActorKind.SYSTEM, None, frozenset(Can))
 
 
-def _granted(permissions: Iterable[str]) -> frozenset[Can]:
+@cache
+def _granted(*permissions: str) -> frozenset[Can]:
     return frozenset(right for permission in permissions for right in _BY_PERMISSION[permission])

@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from uuid import UUID
 
 from django.utils import timezone
@@ -12,7 +12,7 @@ from apps.accounts.actors import Actor
 from apps.accounts.models import Subject, Tenant
 from apps.core import sql
 from apps.core.errors import Invalid, NotFound
-from apps.core.scope import narrow_to_subject, tenant_scope
+from apps.core.scope import select_and_narrow, subject_scope, tenant_scope
 
 # The app's own id for a subject; ours; or None for the subject that the actor is confined to.
 Who = str | UUID | None
@@ -28,14 +28,14 @@ def keyed_digest(tenant: Tenant, *parts: str | bytes) -> bytes:
 @contextmanager
 def reading_subject(actor: Actor, who: Who) -> Iterator[Subject | None]:
     """A transaction that sees only this subject's rows. Gives None for an unknown subject."""
-    with tenant_scope(actor.tenant_id):
+    with _scope_of(actor):
         yield _find(actor, who, lock=False)
 
 
 @contextmanager
 def changing_subject(actor: Actor, who: Who, *, create: bool = False) -> Iterator[Subject]:
     """The same, holding the subject's lock: changes to a subject take turns. Take it before any other."""
-    with tenant_scope(actor.tenant_id):
+    with _scope_of(actor):
         subject = _find(actor, who, lock=True)
         # A loop, because an erasure can remove the row that we were waiting for.
         while subject is None and create and isinstance(who, str):
@@ -63,18 +63,23 @@ def new_subject(tenant: Tenant, external_id: str) -> Subject:
     return Subject(tenant=tenant, external_id=external_id, digest=keyed_digest(tenant, external_id))
 
 
+def _scope_of(actor: Actor) -> AbstractContextManager[None]:
+    return (
+        subject_scope(actor.tenant_id, actor.subject_id)
+        if actor.subject_id
+        else tenant_scope(actor.tenant_id)
+    )
+
+
 def _find(actor: Actor, who: Who, *, lock: bool) -> Subject | None:
     who = actor.subject_id if who is None else who
     if who is None:
         raise Invalid("subject", "Field required")
-    if actor.subject_id:
-        narrow_to_subject(actor.tenant_id, actor.subject_id)
     column, value = ("digest", keyed_digest(actor.tenant, who)) if isinstance(who, str) else ("id", who)
     locking = "FOR NO KEY UPDATE" if lock else ""
-    found = sql.select(Subject, f"WHERE tenant_id = %s AND {column} = %s {locking}", [actor.tenant_id, value])
-    if found:
-        narrow_to_subject(actor.tenant_id, found[0].id)
-        return found[0]
-    if actor.subject_id:
+    found = select_and_narrow(
+        Subject, f"WHERE tenant_id = %s AND {column} = %s {locking}", [actor.tenant_id, value]
+    )
+    if found is None and actor.subject_id:
         raise NotFound(_("This credential is for another subject."), code="other_subject")
-    return None
+    return found

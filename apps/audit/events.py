@@ -45,7 +45,8 @@ def event(
     **details: object,
 ) -> Event:
     """An event for `store`. Details are ids, codes and numbers, never anybody's words."""
-    made = Event(
+    made = sql.new(
+        Event,
         tenant_id=actor.tenant_id,
         action=action,
         actor_kind=actor.kind,

@@ -6,11 +6,15 @@ Querysets are lazy: evaluate them, and render the templates that use them, befor
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 from uuid import UUID
 
 from django.db import connection, transaction
+from django.db.models import Model
 
 from apps.core import sql
+
+Row = TypeVar("Row", bound=Model)
 
 EVERY_TENANT = "*"
 
@@ -36,12 +40,14 @@ def system_scope() -> AbstractContextManager[None]:
     return _scope((EVERY_TENANT, ""))
 
 
-def narrow_to_subject(tenant_id: UUID, subject_id: UUID) -> None:
-    """Turns the open block into a subject's scope, without the cost of a savepoint."""
-    wanted = (tenant_id.hex, subject_id.hex)
-    if wanted != _current.get():
-        _current.set(wanted)
-        _apply(wanted)
+def select_and_narrow(subjects: type[Row], rest: str, parameters: sql.Parameters) -> Row | None:
+    """Finds one subject, and in the same round trip turns the open block into that subject's scope."""
+    found = sql.select(subjects, rest, parameters, also="set_config('memory.subject', id::text, true)")
+    if not found:
+        return None
+    tenant, _ = _current.get() or ("", "")
+    _current.set((tenant, found[0].pk.hex))
+    return found[0]
 
 
 @contextmanager

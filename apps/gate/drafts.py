@@ -5,6 +5,7 @@ from datetime import datetime
 from apps.accounts.actors import Actor, ActorKind
 from apps.accounts.models import Subject
 from apps.accounts.subjects import keyed_digest
+from apps.core import sql
 from apps.core.embedding import Vectors
 from apps.gate.proposals import ImportedProposal, Origin, Proposal
 from apps.records.models import FIRST_HAND, UNTRUSTED, Layer, Memory, SourceKind, Standing, Status
@@ -16,7 +17,8 @@ CONFIDENCE_OF_A_GUESS = 0.8
 def draft_of(actor: Actor, subject: Subject, proposal: Proposal, vector: Vectors, now: datetime) -> Memory:
     kind, confirmed = _authorship(actor, proposal)
     named = proposal.supersedes or []
-    draft = Memory(
+    draft = sql.new(
+        Memory,
         tenant_id=actor.tenant_id,
         subject_id=subject.id,
         layer=Layer.SUMMARIES if proposal.category == "summary" else Layer.MEMORIES,

@@ -10,6 +10,7 @@ from apps.accounts.models import Subject
 from apps.accounts.subjects import reading_subject
 from apps.audit import events
 from apps.audit.models import Request
+from apps.core import sql
 from apps.recall.prompt import fit_block
 from apps.recall.query import read_query
 from apps.recall.questions import Dropped, Findings, Item, Question, Recollection
@@ -27,7 +28,7 @@ def recall(actor: Actor, question: Question, among: Q | None = None) -> Recollec
             wake_dormant_writes(subject)
         findings = search(actor, subject, question, query, among=among)
         block = fit_block(findings.items, question.token_budget)
-        request = Request(kind=Request.Kind.RECALL, tokens=block.tokens_by_layer)
+        request = sql.new(Request, kind=Request.Kind.RECALL, tokens=block.tokens_by_layer)
         log_reading(actor, subject, request, findings, block.items, block.dropped, started)
     return Recollection(request.id, request.abstained, block.items, block.dropped, block.text, block.tokens)
 

@@ -63,5 +63,5 @@ def remove_dependants(among: Iterable[Holding], memory_ids: list[UUID]) -> dict[
         if holding.falls_with:
             named = " OR ".join(f"{column} = ANY(%(ids)s)" for column in holding.falls_with)
             statement = f"DELETE FROM {holding.model._meta.db_table} WHERE {named}"
-            counts[holding.store] = sql.run(statement, {"ids": memory_ids}).rowcount
+            counts[holding.store] = sql.run(statement, {"ids": memory_ids})
     return counts

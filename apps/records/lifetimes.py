@@ -47,6 +47,6 @@ def apply_lifetimes(subject_ids: Collection[UUID]) -> int:
               AND category.slug = {aging.category} AND {aging.unexpired} AND kept.expires_at <> {aging.expiry}
             """,
             {"ids": list(subject_ids), "now": timezone.now()},
-        ).rowcount
+        )
         for aging in AGING
     )

@@ -20,6 +20,7 @@ Mask = NDArray[np.bool_]
 _POSTGRES_EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 MICROSECONDS_A_DAY = 86_400_000_000
 _MAX_BLOCKS = 8
+_ROWS_IN_A_CHUNK = 128
 
 
 def instant(moment: datetime) -> int:
@@ -173,9 +174,14 @@ class SearchIndex:
 
 
 def read_rows(table: Table, owner_id: UUID, after_revision: int) -> SearchIndex:
-    model = model_number()
-    found = sql.rows(table.statement, [model, owner_id, after_revision])
-    packed, label_texts, terms, halves = zip(*found, strict=True) if found else ((), (), (), ())
+    width = embedder().dimensions
+    found: list[tuple[bytes, str, bytes]] = []
+    floats = bytearray()
+    # Vectors are most of the work, and each chunk's are unpacked while the server prepares the next.
+    for chunk in sql.chunks(table.statement, [model_number(), owner_id, after_revision], _ROWS_IN_A_CHUNK):
+        floats += _vectors([row[3] for row in chunk], width).data
+        found += [row[:3] for row in chunk]
+    packed, label_texts, terms = zip(*found, strict=True) if found else ((), (), ())
     records = np.frombuffer(b"".join(packed), table.record)
     columns = {name: records[name].astype(kind.newbyteorder("=")) for name, kind in table.kinds.items()}
     numbers = {text: number for number, text in enumerate(dict.fromkeys(label_texts))}
@@ -187,14 +193,14 @@ def read_rows(table: Table, owner_id: UUID, after_revision: int) -> SearchIndex:
         label_of=np.fromiter(map(numbers.__getitem__, label_texts), np.intp, len(found)),
         terms=np.frombuffer(b"".join(terms), TERM_TYPE),
         term_rows=np.arange(len(found), dtype=np.int32).repeat(term_counts),
-        blocks=(_vectors(halves),),
+        blocks=(np.frombuffer(floats, np.float32).reshape(-1, width),),
     )
 
 
-def _vectors(sent: Sequence[bytes]) -> Vectors:
+def _vectors(sent: Sequence[bytes], dimensions: int) -> Vectors:
     """A row that another model embedded gets zeros: it is found by its words until it is embedded again."""
     header = 2  # halfvec_send starts with the length and an unused word
-    width = header + embedder().dimensions
+    width = header + dimensions
     zeros = bytes(2 * width)
     halves = np.frombuffer(b"".join([vector or zeros for vector in sent]), ">i2").reshape(-1, width)
     # numpy's own cast is four times slower. Line the sign, exponent and fraction up with a float's, then

@@ -177,7 +177,7 @@ def _erase(subject: Subject) -> dict[str, int]:
     for holding in _erased_holdings():
         if holding.model is not Memory:
             statement = f"DELETE FROM {holding.model._meta.db_table} WHERE {holding.subject_column} = %s"
-            counts[holding.store] = sql.run(statement, [subject.id]).rowcount
+            counts[holding.store] = sql.run(statement, [subject.id])
     kept = [holding for holding in holdings() if holding.on_erasure is not OnErasure.DELETED]
     counts |= remove_dependants(kept, [memory_id for memory_id, _gist, _name in memories])
     bury(_nameless_heir(subject), digests, Standing.REPLAYED)

@@ -45,7 +45,7 @@ class Restored:
 
 def check_restorable(path: Path, *, force: bool) -> None:
     running = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = %s"
-    if sql.run(running, [SERVING_APPLICATION_NAME]).rowcount:
+    if sql.run(running, [SERVING_APPLICATION_NAME]):
         raise Problem("`serve` is running on this database: stop it on every node first.")
     try:
         with path.open("rb") as file:

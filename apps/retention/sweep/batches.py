@@ -77,7 +77,7 @@ class Batches:
 
     def _handle(self, ids: list[UUID]) -> int:
         if self._step.handle is None:
-            return sql.run(f"DELETE FROM {self._step.table} WHERE id = ANY(%s)", [ids]).rowcount
+            return sql.run(f"DELETE FROM {self._step.table} WHERE id = ANY(%s)", [ids])
         if not (handled := self._step.handle(self._actor, ids)):
             raise RuntimeError(f"The sweep's step {self._step.name} cannot handle rows that are due.")
         return handled

@@ -1,97 +1,40 @@
-"""Prepared statements on Django's connection, for the paths where the ORM costs more than the query."""
+"""Reads, makes and stores model instances, without the ORM's cost for each field and without signals."""
 
-import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, TypeVar
-from uuid import UUID
 
 import numpy as np
 import orjson
-import psycopg
-from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Field, Model
-from psycopg import pq
-from psycopg.adapt import Dumper
-from psycopg.postgres import types
+from django.db.models.base import ModelState
 
-Parameters = Sequence[Any] | Mapping[str, Any]
+from apps.core.sql.statements import Parameters, row, rows, run
+
 Row = TypeVar("Row", bound=Model)
 
 
-_MANY = 50
+def new(model: type[Row], **values: Any) -> Row:
+    """As `model(**values)`, with foreign keys given by their ids."""
+    constants, makers = _defaults(model)
+    fields = constants | {name: make() for name, make in makers.items() if name not in values} | values
+    assert len(fields) == len(_fields(model)), "an unknown field"
+    return _instance(model, fields)
 
 
-class _PackedIds(bytes):
-    """A uuid[] in PostgreSQL's binary format. psycopg is several times slower with a list of ids."""
+def select(
+    model: type[Row], rest: str, parameters: Parameters, without: tuple[str, ...] = (), also: str = ""
+) -> list[Row]:
+    """The model's rows that `rest` (WHERE and what follows) picks, with the fields in `without` deferred.
 
-    @classmethod
-    def of(cls, ids: list[UUID]) -> "_PackedIds":
-        # Dimensions, whether there are nulls, element type, length, lower bound; then each size and value.
-        head = struct.pack("!5i", 1, 0, types["uuid"].oid, len(ids), 1)
-        return cls((16).to_bytes(4).join([head, *[each.int.to_bytes(16) for each in ids]]))
-
-
-class _PackedIdsDumper(Dumper):
-    format = pq.Format.BINARY
-    oid = types["uuid"].array_oid
-
-    def dump(self, obj: _PackedIds) -> bytes:
-        return obj
-
-
-def _packed(value: Any, cursor: psycopg.Cursor[Any]) -> Any:
-    if type(value) is not list or len(value) < _MANY or set(map(type, value)) != {UUID}:
-        return value
-    cursor.adapters.register_dumper(_PackedIds, _PackedIdsDumper)
-    return _PackedIds.of(value)
-
-
-def run(statement: str, parameters: Parameters = ()) -> psycopg.Cursor[Any]:
-    database = _database()
-    with database.wrap_database_errors:
-        cursor: psycopg.Cursor[Any] = psycopg.Cursor(database.connection)
-        if isinstance(parameters, Mapping):
-            parameters = {name: _packed(value, cursor) for name, value in parameters.items()}
-        else:
-            parameters = [_packed(value, cursor) for value in parameters]
-        return cursor.execute(statement, parameters, prepare=True, binary=True)
-
-
-def command(statements: str) -> None:
-    """Runs constant statements inside `atomic`. The transaction's BEGIN, if still due, travels with them."""
-    database = _database()
-    link = database.connection.pgconn
-    begin = "BEGIN; " if link.transaction_status == pq.TransactionStatus.IDLE else ""
-    with database.wrap_database_errors:
-        result = link.exec_((begin + statements).encode())
-        if result.status != pq.ExecStatus.COMMAND_OK:
-            if link.status == pq.ConnStatus.BAD:
-                raise psycopg.OperationalError("The connection to the database was lost.")
-            raise psycopg.errors.error_from_result(result)
-
-
-def _database() -> BaseDatabaseWrapper:
-    database = connections[DEFAULT_DB_ALIAS]
-    if database.connection is None:
-        database.ensure_connection()
-    database.validate_no_broken_transaction()
-    return database
-
-
-def rows(statement: str, parameters: Parameters = ()) -> list[Any]:
-    return run(statement, parameters).fetchall()
-
-
-def row(statement: str, parameters: Parameters = ()) -> Any:
-    return run(statement, parameters).fetchone()
-
-
-def select(model: type[Row], rest: str, parameters: Parameters, without: tuple[str, ...] = ()) -> list[Row]:
-    """The model's rows that `rest` (WHERE and what follows) picks, with the fields in `without` deferred."""
+    `also` is an expression that the server evaluates for each row that it sends.
+    """
     names, head = _selection(model, without)
-    return [model.from_db(DEFAULT_DB_ALIAS, names, values) for values in rows(f"{head} {rest}", parameters)]
+    statement = f"{head} {rest}"
+    if also:
+        statement = f"WITH found AS MATERIALIZED ({statement}) SELECT *, {also} FROM found"
+    return [_stored(model, names, values) for values in rows(statement, parameters)]
 
 
 def select_joined(models: tuple[type[Model], ...], rest: str, parameters: Parameters) -> list[Any] | None:
@@ -106,7 +49,7 @@ def select_joined(models: tuple[type[Model], ...], rest: str, parameters: Parame
     for model in models:
         names = _selection(model, ())[0]
         own, values = values[: len(names)], values[len(names) :]
-        instances.append(None if own[0] is None else model.from_db(DEFAULT_DB_ALIAS, names, own))
+        instances.append(None if own[0] is None else _stored(model, names, own))
     return instances
 
 
@@ -131,6 +74,31 @@ def update(instances: Sequence[Model], names: tuple[str, ...]) -> None:
             f" WHERE {table}.id = ANY(%s) AND {table}.id = new.id",
             [_as_json(instances, ("id", *names)), [instance.pk for instance in instances]],
         )
+
+
+def _instance(model: type[Row], fields: dict[str, Any]) -> Row:
+    instance = model.__new__(model)
+    instance.__dict__ = fields
+    instance._state = ModelState()
+    return instance
+
+
+def _stored(model: type[Row], names: list[str], values: Sequence[Any]) -> Row:
+    instance = _instance(model, dict(zip(names, values, strict=False)))
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+    return instance
+
+
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], dict[str, Callable[[], Any]]]:
+    makers = {
+        field.attname: field.default
+        for field in _fields(model)
+        if field.has_default() and callable(field.default)
+    }
+    return {
+        field.attname: field.get_default() for field in _fields(model) if field.attname not in makers
+    }, makers
 
 
 def _fields(model: type[Model]) -> "Sequence[Field[Any, Any]]":
