@@ -6,7 +6,9 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from django.core.signals import request_finished
 from django.core.wsgi import get_wsgi_application
+from django.db import close_old_connections
 from django.http import HttpResponse, JsonResponse
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
@@ -20,6 +22,8 @@ get_resolver().resolve("/healthz")
 embedder()
 import_string("memory_console.serving.tidying.keep_tidy")()
 _early_refusal = import_string("apps.api.fair_share.early_refusal")
+# The start of the next request does the same, and this would keep the answer waiting.
+request_finished.disconnect(close_old_connections)
 # What is loaded by now stays, so the collector need not walk through it again.
 gc.freeze()
 # A request makes a few thousand objects, nearly all freed without the collector.

@@ -16,8 +16,8 @@ from apps.conversations.summarising.lines import Line, LineType
 from apps.conversations.summarising.replacing import replaced_by
 from apps.core import sql
 from apps.gate.proposals import Answer, Origin, Outcome, Proposal, Source
-from apps.gate.screened import screen_proposals
-from apps.gate.writes import Entry, submit
+from apps.gate.screened import Entry, screen_proposals
+from apps.gate.writes import submit
 from apps.records.access import memories_of
 from apps.records.citations import citing_words
 from apps.records.index_cache import index_of

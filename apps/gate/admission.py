@@ -1,11 +1,11 @@
 """The steps that every way through the gate shares: judging a draft, holding it, and putting it to use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from apps.accounts.actors import Actor, ActorKind
 from apps.accounts.models import Subject
-from apps.core.embedding import embed
+from apps.core.embedding import Vectors, embed
 from apps.gate.proposals import Answer, Outcome
 from apps.gate.rivals import Contest, Rivals
 from apps.gate.wishes import Wishes
@@ -13,7 +13,10 @@ from apps.policy.models import Action
 from apps.policy.screening import Finding
 from apps.policy.verdicts import Policy, Verdict, stricter
 from apps.records.changes import Changes, revoke_memories
+from apps.records.index_cache import index_of
 from apps.records.models import UNTRUSTED, Awaiting, EndReason, Memory, SourceKind, Standing, Status
+from apps.records.search_data import set_vector
+from apps.records.search_index import MEMORIES
 from apps.records.tombstones import unbury
 from apps.review.cases import TIME_TO_ANSWER, approvals_for, new_case
 
@@ -27,13 +30,23 @@ class Admission:
     """Works on one locked subject. Nothing is stored until `write`."""
 
     def __init__(
-        self, actor: Actor, subject: Subject, drafts: Sequence[Memory], *, dormant: bool = False
+        self,
+        actor: Actor,
+        subject: Subject,
+        drafts: Sequence[Memory],
+        vectors: Iterable[Vectors],
+        *,
+        dormant: bool = False,
     ) -> None:
+        """`vectors` are the drafts'. They are taken last, as the model may still be working on them."""
         self.actor = actor
         self.subject = subject
         self.policy = Policy(actor.tenant)
         self.wishes = Wishes(subject, drafts)
-        self.rivals = Rivals(subject, drafts)
+        index = index_of(subject, MEMORIES)
+        for draft, vector in zip(drafts, vectors, strict=True):
+            set_vector(draft, vector)
+        self.rivals = Rivals(subject, index, drafts)
         self.changes = Changes(actor, subject)
         self._dormant = dormant
         self._holds_dormant = False
@@ -42,9 +55,7 @@ class Admission:
     @classmethod
     def of_stored(cls, actor: Actor, subject: Subject, memories: Sequence[Memory]) -> "Admission":
         """For taking up again memories that have been through the gate."""
-        for memory, vector in zip(memories, embed([memory.content for memory in memories]), strict=True):
-            memory.embedding = vector
-        return cls(actor, subject, memories)
+        return cls(actor, subject, memories, embed([memory.content for memory in memories]))
 
     def judge(self, draft: Memory, findings: Sequence[Finding], standing: Standing) -> Verdict:
         """The policy's verdict, made stricter by the draft's source and by the subject's wishes."""

@@ -6,15 +6,14 @@ from apps.accounts.actors import Actor, ActorKind
 from apps.accounts.models import Subject
 from apps.accounts.subjects import keyed_digest
 from apps.core import sql
-from apps.core.embedding import Vectors
 from apps.gate.proposals import ImportedProposal, Origin, Proposal
 from apps.records.models import FIRST_HAND, UNTRUSTED, Layer, Memory, SourceKind, Standing, Status
-from apps.records.search_data import describe, gist_digest
+from apps.records.search_data import describe_words, gist_digest
 
 CONFIDENCE_OF_A_GUESS = 0.8
 
 
-def draft_of(actor: Actor, subject: Subject, proposal: Proposal, vector: Vectors, now: datetime) -> Memory:
+def draft_of(actor: Actor, subject: Subject, proposal: Proposal, now: datetime) -> Memory:
     kind, confirmed = _authorship(actor, proposal)
     named = proposal.supersedes or []
     draft = sql.new(
@@ -39,7 +38,7 @@ def draft_of(actor: Actor, subject: Subject, proposal: Proposal, vector: Vectors
     if proposal.importance is not None:
         draft.importance = proposal.importance
     set_source(actor, draft, kind, proposal.source.id, confirmed=confirmed)
-    set_content(actor, subject, draft, proposal.content, vector)
+    set_content(actor, subject, draft, proposal.content)
     return draft
 
 
@@ -49,9 +48,9 @@ def set_source(actor: Actor, draft: Memory, kind: str, source_id: str, *, confir
     draft.seen_sources = [int.from_bytes(keyed_digest(actor.tenant, kind, source_id)[:8], signed=True)]
 
 
-def set_content(actor: Actor, subject: Subject, draft: Memory, content: str, vector: Vectors) -> None:
+def set_content(actor: Actor, subject: Subject, draft: Memory, content: str) -> None:
     draft.content, draft.gist = content, gist_digest(actor.tenant, subject, content)
-    describe(draft, content, vector, draft.observed_at)
+    describe_words(draft, content, draft.observed_at)
 
 
 def standing_of(actor: Actor, draft: Memory, origin: Origin = Origin.DIRECT) -> Standing:

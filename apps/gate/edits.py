@@ -115,9 +115,9 @@ def _apply(
             kind = SourceKind(memory.source_kind)
         set_source(actor, wanted, kind, source_id, confirmed=vouches)
         wanted.confidence = 1 if vouches else memory.confidence
-    set_content(actor, subject, wanted, wanted.content, screened[0].vector)
+    set_content(actor, subject, wanted, wanted.content)
 
-    admission = Admission(actor, subject, [wanted])
+    admission = Admission(actor, subject, [wanted], [screened[0].vector])
     verdict = admission.judge(wanted, screened[0].findings, standing_of(actor, wanted))
     if not restated and not was_held and _already_cleared(admission.policy, memory, verdict, screened[1]):
         verdict = Verdict(Action.SAVE, memory.category, [])

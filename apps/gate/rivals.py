@@ -13,9 +13,8 @@ from apps.core import sql
 from apps.core.text import normalised
 from apps.gate.statements import MIN_SIMILARITY, Relation, Statement, read, relation
 from apps.records.access import latest_version
-from apps.records.index_cache import index_of
 from apps.records.models import LIVE, SEARCH_DATA, Layer, Memory
-from apps.records.search_index import MEMORIES, Mask, SearchIndex
+from apps.records.search_index import Mask, SearchIndex
 
 NEIGHBOURS = 6
 _DRAFTS_AT_A_TIME = 128
@@ -40,8 +39,7 @@ class Contest:
 class Rivals:
     """Loads at once all that concerns some drafts. A draft is a memory whose `embedding` is set."""
 
-    def __init__(self, subject: Subject, drafts: Sequence[Memory]) -> None:
-        index = index_of(subject, MEMORIES)
+    def __init__(self, subject: Subject, index: SearchIndex, drafts: Sequence[Memory]) -> None:
         self.room_taken = int(index.current.sum())
         self._near = _neighbours(index, drafts)
         self._known: dict[UUID, Memory] = {}
@@ -161,11 +159,8 @@ def _neighbours(index: SearchIndex, drafts: Sequence[Memory]) -> dict[UUID, list
             close = np.flatnonzero((cosines[:end] >= MIN_SIMILARITY) & comparable(draft.scope)[:end])
             if len(close) > NEIGHBOURS:
                 close = close[np.argpartition(cosines[close], -NEIGHBOURS)[-NEIGHBOURS:]]
-            found = [
-                (index.id_at(at) if at < len(index) else facts[at - len(index)].id, at)
-                for at in close.tolist()
-            ]
-            near[draft.id] = [
-                (found_id, float(cosines[at])) for found_id, at in found if found_id != draft.id
-            ]
+            stored, drafted = close[close < len(index)], close[close >= len(index)]
+            ids = [*index.ids_at(stored), *(facts[at - len(index)].id for at in drafted.tolist())]
+            found = zip(ids, cosines[[*stored, *drafted]].tolist(), strict=True)
+            near[draft.id] = [(found_id, cosine) for found_id, cosine in found if found_id != draft.id]
     return near

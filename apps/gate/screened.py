@@ -1,4 +1,4 @@
-"""The slow half of the gate, which runs before any lock is taken: embedding and screening."""
+"""The slow half of the gate: embedding and screening. Unless it is brief, it ends before a lock is taken."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import Any
 
+from django.conf import settings
+
+from apps.core import llm
+from apps.core.background import meanwhile
 from apps.core.embedding import Vectors, embed
 from apps.core.errors import TooLarge
 from apps.core.inputs import labelled_values
@@ -14,12 +18,31 @@ from apps.policy.screening import Candidate, Finding, screen
 
 MAX_CHARACTERS_IN_A_CALL = 2_500_000
 _PORTION = 200_000  # characters
+_BRIEF = 400
 
 
 @dataclass(frozen=True, slots=True)
 class Screened:
     vector: Vectors
     findings: list[Finding]
+
+
+class BeingScreened:
+    """Reading it waits for the result."""
+
+    def __init__(self, one: Candidate) -> None:
+        self._results = meanwhile(screen_candidates, [one])
+
+    @property
+    def vector(self) -> Vectors:
+        return self._results.result()[0].vector
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self._results.result()[0].findings
+
+
+Entry = tuple[Proposal, Screened | BeingScreened]
 
 
 def candidate(content: str, key: str, scope: str, source_id: str, metadata: dict[str, Any]) -> Candidate:
@@ -51,7 +74,16 @@ def screen_candidates(candidates: Sequence[Candidate]) -> list[Screened]:
     return screened
 
 
-def screen_proposals(proposals: Sequence[Proposal]) -> list[tuple[Proposal, Screened]]:
+def start_screening(proposals: Sequence[Proposal]) -> list[Entry]:
+    """One short text takes about as long as reading its subject does, so the two go side by side."""
+    if len(proposals) == 1 and not settings.EMBEDDING_URL and not llm.configured():
+        one = _candidate_of(proposals[0])
+        if sum(map(len, _texts(one))) <= _BRIEF:
+            return [(proposals[0], BeingScreened(one))]
+    return screen_proposals(proposals)
+
+
+def screen_proposals(proposals: Sequence[Proposal]) -> list[Entry]:
     return list(zip(proposals, screen_candidates(list(map(_candidate_of, proposals))), strict=True))
 
 

@@ -17,8 +17,9 @@ from apps.core.scope import tenant_scope
 from apps.gate.admission import Admission, held_answer
 from apps.gate.drafts import draft_of, standing_of
 from apps.gate.proposals import Answer, Origin, Outcome, Proposal, invalid
-from apps.gate.screened import Screened, require_screenable, screen_proposals, texts_of
+from apps.gate.screened import Entry, require_screenable, start_screening, texts_of
 from apps.policy.models import Action
+from apps.policy.screening import Finding
 from apps.policy.verdicts import Verdict
 from apps.records.models import EndReason, Memory, Standing, Status
 from apps.review.cases import wake_dormant_writes
@@ -26,8 +27,6 @@ from apps.review.cases import wake_dormant_writes
 MAX_MEMORIES_FOR_A_SUBJECT = 200_000
 RETRY_WINDOW = timedelta(hours=1)
 SOURCES_REMEMBERED = 32
-
-Entry = tuple[Proposal, Screened]
 
 
 def propose(actor: Actor, proposal: Proposal) -> Answer:
@@ -45,7 +44,7 @@ def propose_all(
     started = time.perf_counter()
     if origin is Origin.DIRECT:
         require_screenable(texts_of(proposals))
-    entries = screen_proposals(proposals)
+    entries = start_screening(proposals)
     by_subject: dict[Who, list[int]] = defaultdict(list)
     for position, proposal in enumerate(proposals):
         by_subject[proposal.subject].append(position)
@@ -58,31 +57,37 @@ def propose_all(
                 answers = _rehearse(actor, who, own, origin)
             else:
                 with changing_subject(actor, who, create=True) as subject:
-                    answers = submit(actor, subject, own, origin)
-                    if alone:
-                        log_writes(actor, subject, answers, started)
+                    answers = submit(actor, subject, own, origin, log_from=started if alone else None)
         except (Invalid, NotFound) as problem:
             answers = [invalid(problem)] * len(own)
         answered.update(zip(positions, answers, strict=True))
     answers = [answered[position] for position in range(len(proposals))]
     if len(by_subject) > 1 and not dry_run:
         with tenant_scope(actor.tenant_id):
-            log_writes(actor, None, answers, started)
+            sql.insert([_logged(actor, None, answers, started)])
     return answers
 
 
-def submit(actor: Actor, subject: Subject, entries: Sequence[Entry], origin: Origin) -> list[Answer]:
-    """The quick half of `propose_all`, for a caller that holds the subject's lock and has more to store."""
+def submit(
+    actor: Actor, subject: Subject, entries: Sequence[Entry], origin: Origin, log_from: float | None = None
+) -> list[Answer]:
+    """The quick half of `propose_all`, for a caller that holds the subject's lock and has more to store.
+
+    With `log_from`, the time at which a request began, that request's row is stored too.
+    """
     if origin is Origin.DIRECT:
         wake_dormant_writes(subject)
     admission, answers = _decide(actor, subject, entries, origin)
+    if log_from is not None:
+        admission.changes.add(_logged(actor, subject, answers, log_from))
     admission.write()
     return answers
 
 
-def log_writes(actor: Actor, subject: Subject | None, answers: Sequence[Answer], started: float) -> None:
+def _logged(actor: Actor, subject: Subject | None, answers: Sequence[Answer], started: float) -> Request:
     outcomes = Counter(answer.outcome for answer in answers)
-    request = Request(
+    return sql.new(
+        Request,
         tenant_id=actor.tenant_id,
         subject_id=subject.id if subject else None,
         api_key_id=actor.api_key_id,
@@ -93,7 +98,6 @@ def log_writes(actor: Actor, subject: Subject | None, answers: Sequence[Answer],
         rejected=outcomes[Outcome.REJECTED],
         conflicts=sum(len(answer.conflicts) for answer in answers),
     )
-    sql.insert([request])
 
 
 def _rehearse(actor: Actor, who: Who, entries: Sequence[Entry], origin: Origin) -> list[Answer]:
@@ -106,20 +110,21 @@ def _decide(
     actor: Actor, subject: Subject, entries: Sequence[Entry], origin: Origin
 ) -> tuple[Admission, list[Answer]]:
     now = timezone.now()
-    drafts = [draft_of(actor, subject, proposal, screened.vector, now) for proposal, screened in entries]
-    admission = Admission(actor, subject, drafts, dormant=origin is Origin.BULK_IMPORT)
+    drafts = [draft_of(actor, subject, proposal, now) for proposal, _ in entries]
+    vectors = (screened.vector for _, screened in entries)
+    admission = Admission(actor, subject, drafts, vectors, dormant=origin is Origin.BULK_IMPORT)
     answers = []
     for draft, (_, screened) in zip(drafts, entries, strict=True):
         try:
-            answers.append(_answer(admission, draft, screened, standing_of(actor, draft, origin)))
+            answers.append(_answer(admission, draft, screened.findings, standing_of(actor, draft, origin)))
         except (Invalid, NotFound) as problem:
             answers.append(invalid(problem))
     return admission, answers
 
 
-def _answer(admission: Admission, draft: Memory, screened: Screened, standing: Standing) -> Answer:
+def _answer(admission: Admission, draft: Memory, findings: Sequence[Finding], standing: Standing) -> Answer:
     rivals = admission.rivals
-    verdict = admission.judge(draft, screened.findings, standing)
+    verdict = admission.judge(draft, findings, standing)
     if not all(map(rivals.knows, draft.supersedes)):
         raise NotFound("supersedes: The subject has no such memory")
     if verdict.action == Action.REFUSE:

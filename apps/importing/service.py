@@ -23,6 +23,8 @@ from apps.importing.values import Expired, proposal_of
 from apps.policy.reasons import explain
 from apps.policy.verdicts import Policy
 
+ROWS_IN_A_WINDOW = 10 * MAX_BATCH
+
 
 class Refusal(NamedTuple):
     """Never holds the row's text."""
@@ -59,18 +61,21 @@ def run_import(
     entries = _entries(plan, tally)
     origin = Origin.IMPORT if plan.reading.own else Origin.BULK_IMPORT
     with closing(Rehearsal()) as rehearsal:
-        while batch := list(islice(entries, MAX_BATCH)):
-            proposals = [entry for _place, entry in batch if isinstance(entry, Proposal)]
-            answers = _answers(actor, proposals, origin, dry_run)
-            if dry_run:
-                answers = map(rehearsal.corrected, proposals, answers)
-            for place, entry in batch:
-                refusal = entry if isinstance(entry, Refusal) else _count(tally, place, next(answers))
-                if refusal:
-                    tally.refused += 1
-                    tally.malformed += refusal.malformed
-                    on_refusal(refusal)
-            on_progress(len(batch))
+        while window := list(islice(entries, ROWS_IN_A_WINDOW)):
+            refusals = [entry if isinstance(entry, Refusal) else None for _place, entry in window]
+            on_progress(len(window) - refusals.count(None))
+            for batch in _batches_by_subject(window):
+                proposals = list(batch.values())
+                answers = _answers(actor, proposals, origin, dry_run)
+                if dry_run:
+                    answers = map(rehearsal.corrected, proposals, answers)
+                for at, answer in zip(batch, answers, strict=True):
+                    refusals[at] = _count(tally, window[at][0], answer)
+                on_progress(len(batch))
+            for refusal in filter(None, refusals):
+                tally.refused += 1
+                tally.malformed += refusal.malformed
+                on_refusal(refusal)
     if not dry_run:
         counts = {name: getattr(tally, name) for name in ("saved", "held", "duplicate", "refused")}
         counts["skipped"] = tally.skipped.total()
@@ -92,6 +97,14 @@ def _entries(plan: Plan, tally: Tally) -> Iterator[tuple[str, Proposal | Refusal
         except Expired:
             entry = Refusal(row.place, _("It has already expired."))
         yield row.place, entry
+
+
+def _batches_by_subject(window: list[tuple[str, Proposal | Refusal]]) -> Iterator[dict[int, Proposal]]:
+    """Proposals by their place in the window. A subject's rows keep their order, and share a transaction."""
+    proposals = [(at, entry) for at, (_place, entry) in enumerate(window) if isinstance(entry, Proposal)]
+    proposals.sort(key=lambda pair: pair[1].subject or "")
+    for start in range(0, len(proposals), MAX_BATCH):
+        yield dict(proposals[start : start + MAX_BATCH])
 
 
 def _answers(actor: Actor, proposals: list[Proposal], origin: Origin, dry_run: bool) -> Iterator[Answer]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from apps.core.text import visible
 from apps.core.tokens import count_tokens
@@ -35,7 +36,7 @@ def wrap(tag: str, lines: Sequence[str]) -> str:
 def fit_block(items: Sequence[Item], budget: int, tag: str = "memories", *, by_time: bool = False) -> Block:
     """Takes items in the order given. One that does not fit is dropped whole, and shorter ones may follow."""
     block, lines = Block(), []
-    spent = count_tokens(wrap(tag, []))
+    spent = _cost_of_wrapping(tag)
     for item in items:
         line = line_of(item)
         cost = count_tokens(line + "\n")
@@ -54,6 +55,11 @@ def fit_block(items: Sequence[Item], budget: int, tag: str = "memories", *, by_t
     if lines:
         block.text, block.tokens = wrap(tag, lines), spent
     return block
+
+
+@cache
+def _cost_of_wrapping(tag: str) -> int:
+    return count_tokens(wrap(tag, []))
 
 
 def line_of(item: Item) -> str:

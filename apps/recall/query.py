@@ -1,21 +1,19 @@
 """A query as ranking reads it."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from django.conf import settings
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from apps.core.background import meanwhile
 from apps.core.dates import Period, periods_in
 from apps.core.embedding import Vectors, embed
 from apps.core.terms import foreign_terms, search_terms, term_number, whole_text_number
 from apps.recall.abstention import Intent, intent_of
 from apps.recall.questions import Question
-
-_embedders = ThreadPoolExecutor(settings.WEB_THREADS, "embed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +28,12 @@ class Query:
     is_foreign: bool
 
 
-def read_query(question: Question) -> Query:
-    """Call it first: the model then runs, free of the GIL, while the subject is looked up and filtered."""
-    embedding = _embedders.submit(embed, [question.query])
+def start_embedding(question: Question) -> Future[Vectors]:
+    """Call it just before a statement: the model's thread needs the GIL to start."""
+    return meanwhile(embed, [question.query])
+
+
+def read_query(question: Question, embedding: Future[Vectors]) -> Query:
     now = question.now or question.as_of or timezone.now()
     foreign = foreign_terms(question.query)
     words = frozenset(foreign or search_terms(question.query))

@@ -1,6 +1,6 @@
 """Ranks the eligible rows of an index. A score is the sum of its signals, which `why` lists.
 
-Every row is matched against the query. The signals that can only reorder close rows go to a shortlist.
+Every row is matched against the query. The signals that can only reorder close rows count for a shortlist.
 """
 
 from dataclasses import dataclass
@@ -44,14 +44,53 @@ class Ranking:
 
 
 def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, limit: int) -> Ranking:
+    # First all that needs no vector, while the model works on the query's.
     words = coverage(index, eligible, query.terms)
-    equal = index.term_rows[index.terms == query.whole_text]
-    meaning = index.cosines(query.embedding.result()[0])  # as late as can be
-    # Only English is stemmed well. Elsewhere, a small share of the words is mostly chance.
-    wording = words**2 if query.is_foreign else words
-    signals: dict[str, Signal] = {"meaning": weights.meaning * meaning, "words": weights.words * wording}
+    signals, fits = _literal_matches(index, query, words, weights)
+    matches = sum(signals.values(), np.zeros(len(index)))
+    standing = _standing(index, query, weights)
     floor = meaning_floor(query.intent, weights.min_meaning, int(np.count_nonzero(eligible)))
-    fits = (meaning >= floor) | (words >= ENOUGH_WORDS)
+    share = query.intent.following_share
+
+    meaning = index.cosines(query.embedding.result()[0])
+    signals = {"meaning": weights.meaning * meaning} | signals
+    matches += signals["meaning"]
+    fits |= meaning >= floor
+    if not (fits & eligible).any():
+        return Ranking(np.empty(0, np.intp), [], [], matches, fits)
+
+    # One row that plainly fits shows that the query bears on this subject; weaker ones may follow it.
+    fits |= (meaning >= floor * share) | (words >= ENOUGH_WORDS * share)
+    shortlist = best(matches, fits & eligible, limit + SHORTLIST)
+    signals = {name: signal[shortlist] for name, signal in signals.items()}
+    signals |= _company(index, shortlist, matches[shortlist] - signals.get("exact", 0), query, weights)
+    signals |= {name: signal[shortlist] for name, signal in standing.items()}
+    table = np.array(list(signals.values()), np.float64)
+    order = (-table.sum(axis=0)).argsort(kind="stable")[:limit]
+    whys = [
+        {name: part for name, part in zip(signals, parts, strict=True) if part}
+        for parts in table.T[order].round(4).tolist()
+    ]
+    rows = shortlist[order]
+    return Ranking(rows, index.ids_at(rows), whys, matches, fits)
+
+
+def best(scores: Signal, among: Mask, count: int) -> Positions:
+    (rows,) = among.nonzero()
+    losses = -scores[rows]
+    if len(rows) > count:
+        kept = losses.argpartition(count)[:count]
+        rows, losses = rows[kept], losses[kept]
+    return rows[losses.argsort(kind="stable")]
+
+
+def _literal_matches(
+    index: SearchIndex, query: Query, words: Signal, weights: Weights
+) -> tuple[dict[str, Signal], Mask]:
+    """The signals from what the query says in so many words, and the rows that fit by those alone."""
+    # Only English is stemmed well. Elsewhere, a small share of the words is mostly chance.
+    signals: dict[str, Signal] = {"words": weights.words * (words**2 if query.is_foreign else words)}
+    fits = words >= ENOUGH_WORDS
     if query.periods:
         in_period = _date_match(index, query)
         signals["date"] = weights.date * in_period
@@ -60,35 +99,10 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
     named = [weights.speaker * _is_named(label.speaker, query) for label in index.labels]
     if any(named):
         signals["speaker"] = np.array(named)[index.label_of]
-    if len(equal):
+    if len(equal := index.term_rows[index.terms == query.whole_text]):
         signals["exact"] = np.zeros(len(index))
         signals["exact"][equal], fits[equal] = EXACT_MATCH, True
-    matches = sum(signals.values(), np.zeros(len(index)))
-    if not (fits & eligible).any():
-        return Ranking(np.empty(0, np.intp), [], [], matches, fits)
-
-    # One row that plainly fits shows that the query bears on this subject; weaker ones may follow it.
-    share = query.intent.following_share
-    fits |= (meaning >= floor * share) | (words >= ENOUGH_WORDS * share)
-    shortlist = best(matches, fits & eligible, limit + SHORTLIST)
-    signals = {name: signal[shortlist] for name, signal in signals.items()}
-    signals |= _company(index, shortlist, matches[shortlist] - signals.get("exact", 0), query, weights)
-    signals |= _standing(index, shortlist, query, weights)
-    table = np.array(list(signals.values()), np.float64).T
-    order = np.argsort(-table.sum(axis=1), kind="stable")[:limit]
-    whys = [
-        {name: part for name, part in zip(signals, parts, strict=True) if part}
-        for parts in table[order].round(4).tolist()
-    ]
-    rows = shortlist[order]
-    return Ranking(rows, [index.id_at(row) for row in rows.tolist()], whys, matches, fits)
-
-
-def best(scores: Signal, among: Mask, count: int) -> Positions:
-    rows = np.flatnonzero(among)
-    if len(rows) > count:
-        rows = rows[np.argpartition(scores[rows], -count)[-count:]]
-    return rows[np.argsort(-scores[rows], kind="stable")]
+    return signals, fits
 
 
 def _date_match(index: SearchIndex, query: Query) -> Signal:
@@ -107,10 +121,10 @@ def _company(
 ) -> dict[str, Signal]:
     """What resembles the best matches, or was said on the same day as a good one, tends to be wanted too."""
     vectors = index.vectors_at(shortlist)
-    theme = vectors[:LEADERS].mean(axis=0)
+    theme = vectors[:LEADERS].sum(axis=0) / min(LEADERS, len(vectors))
     if query.is_foreign:
         # To the multilingual model some rows resemble everything, and would gain whatever was asked.
-        theme = theme - vectors.mean(axis=0)
+        theme -= vectors.mean(axis=0)
     signals: dict[str, Signal] = {"related": weights.related * (vectors @ theme)}
     days = index.columns["observed"][shortlist] // MICROSECONDS_A_DAY
     if (days != days[0]).any():
@@ -119,12 +133,12 @@ def _company(
     return signals
 
 
-def _standing(index: SearchIndex, shortlist: Positions, query: Query, weights: Weights) -> dict[str, Signal]:
+def _standing(index: SearchIndex, query: Query, weights: Weights) -> dict[str, Signal]:
     """The signals that do not depend on a row's words."""
-    days_old = np.abs(instant(query.now) - index.columns["observed"][shortlist]) / MICROSECONDS_A_DAY
+    days_old = np.abs(instant(query.now) - index.columns["observed"]) / MICROSECONDS_A_DAY
     signals: dict[str, Signal] = {"recency": weights.recency * np.exp2(-days_old / RECENCY_HALF_LIFE_DAYS)}
     if "weight" in index.columns:
-        signals["importance"] = weights.importance * index.columns["weight"][shortlist]
+        signals["importance"] = weights.importance * index.columns["weight"]
     by_label = [
         (
             weights.confirmed * (label.confirmed == "true"),
@@ -133,11 +147,11 @@ def _standing(index: SearchIndex, shortlist: Positions, query: Query, weights: W
         )
         for label in index.labels
     ]
-    signals["confirmed"], signals["authority"], signals["scope"] = np.array(by_label)[
-        index.label_of[shortlist]
-    ].T
+    signals["confirmed"], signals["authority"], signals["scope"] = np.array(by_label).T.take(
+        index.label_of, axis=1
+    )
     if "authority" in index.columns:
-        signals["authority"] = weights.authority * index.columns["authority"][shortlist]
+        signals["authority"] = weights.authority * index.columns["authority"]
     return signals
 
 

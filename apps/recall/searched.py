@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+import numpy as np
+
 from apps.recall.filters import REASONS, Filtered
 from apps.recall.questions import Findings, Item
 from apps.recall.ranking import Ranking, best
@@ -20,7 +22,7 @@ class Searched:
 
     def add_to(self, findings: Findings) -> None:
         ranking = self.ranking
-        findings.considered += int(self.index.current.sum())
+        findings.considered += int(np.count_nonzero(self.index.current))
         findings.count_filtered(self.filtered.counts())
         for item_id, why in zip(ranking.ids, ranking.whys, strict=True):
             if item := self.items.get(item_id):
@@ -29,8 +31,7 @@ class Searched:
 
         passed_over = self.index.current.copy()
         passed_over[ranking.rows] = False
-        for row in best(ranking.matches, passed_over, NEAR_MISSES).tolist():
+        rows = best(ranking.matches, passed_over, NEAR_MISSES)
+        for row, row_id in zip(rows.tolist(), self.index.ids_at(rows), strict=True):
             reason = REASONS[self.filtered.codes[row]] or ("over_limit" if ranking.fits[row] else "too_weak")
-            findings.near_misses.append(
-                (self.index.id_at(row), reason, round(float(ranking.matches[row]), 4))
-            )
+            findings.near_misses.append((row_id, reason, round(float(ranking.matches[row]), 4)))

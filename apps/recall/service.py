@@ -12,7 +12,7 @@ from apps.audit import events
 from apps.audit.models import Request
 from apps.core import sql
 from apps.recall.prompt import fit_block
-from apps.recall.query import read_query
+from apps.recall.query import read_query, start_embedding
 from apps.recall.questions import Dropped, Findings, Item, Question, Recollection
 from apps.recall.search import search
 from apps.review.cases import wake_dormant_writes
@@ -22,13 +22,14 @@ def recall(actor: Actor, question: Question, among: Q | None = None) -> Recollec
     """`among` narrows the subject's memories before they are ranked."""
     started = time.perf_counter()
     require_rights(actor, question)
-    query = read_query(question)
+    embedding = start_embedding(question)
     with reading_subject(actor, question.subject) as subject:
         if subject:
             wake_dormant_writes(subject)
-        findings = search(actor, subject, question, query, among=among)
+        request = sql.new(Request, kind=Request.Kind.RECALL)
+        findings = search(actor, subject, question, read_query(question, embedding), among=among)
         block = fit_block(findings.items, question.token_budget)
-        request = sql.new(Request, kind=Request.Kind.RECALL, tokens=block.tokens_by_layer)
+        request.tokens = block.tokens_by_layer
         log_reading(actor, subject, request, findings, block.items, block.dropped, started)
     return Recollection(request.id, request.abstained, block.items, block.dropped, block.text, block.tokens)
 

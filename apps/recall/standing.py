@@ -34,6 +34,6 @@ def standing_items(subject: Subject, question: Question) -> list[Item]:
     weight = index.columns["weight"] + bonus[index.label_of] + index.columns["observed"] * 1e-18
     weight[index.term_rows[np.isin(index.terms, _ON_HOW_TO_ANSWER)]] += 0.5
     rows = best(weight, wanted & filter_rows(index, subject, question, now).eligible, MOST)
-    ids = [index.id_at(row) for row in rows.tolist()]
+    ids = index.ids_at(rows)
     items = memory_items(ids, now, past=False) if ids else {}
     return [items[each] for each in ids if each in items]

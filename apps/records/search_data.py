@@ -27,8 +27,15 @@ def packed_terms(text: str, also: str = "") -> bytes:
 
 
 def describe(row: Searchable, text: str, vector: Vectors, observed_at: datetime, also: str = "") -> None:
-    row.embedding = vector
-    row.embedded_by = model_number()
+    set_vector(row, vector)
+    describe_words(row, text, observed_at, also)
+
+
+def set_vector(row: Searchable, vector: Vectors) -> None:
+    row.embedding, row.embedded_by = vector, model_number()
+
+
+def describe_words(row: Searchable, text: str, observed_at: datetime, also: str = "") -> None:
     row.terms = packed_terms(text, also)
     periods = periods_in(text, observed_at)
     row.mentions_from, row.mentions_until = (periods[0].start, periods[0].end) if periods else (None, None)

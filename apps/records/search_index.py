@@ -109,8 +109,8 @@ class SearchIndex:
     def __len__(self) -> int:
         return len(self.current)
 
-    def id_at(self, position: int) -> UUID:
-        return UUID(bytes=self.columns["id"][position].tobytes())
+    def ids_at(self, rows: Positions) -> list[UUID]:
+        return [UUID(bytes=each) for each in self.columns["id"][rows].tolist()]
 
     def has_id(self, packed_ids: bytes) -> Mask:
         """Compares the random halves of the ids, which is several times quicker and as good."""
@@ -119,7 +119,8 @@ class SearchIndex:
 
     def cosines(self, vectors: Vectors) -> Vectors:
         """A row of similarities for each of the index's rows."""
-        return np.concatenate([block @ vectors.T for block in self.blocks])
+        first, *later = [block @ vectors.T for block in self.blocks]
+        return np.concatenate([first, *later]) if later else first
 
     def vectors_at(self, rows: Positions) -> Vectors:
         first, *later = self.blocks

@@ -14,7 +14,7 @@ from tests.support.cast import proposal
 def rows_of(index):
     vectors = np.concatenate(index.blocks)
     return {
-        index.id_at(row): (
+        index.ids_at([row])[0]: (
             index.labels[index.label_of[row]],
             vectors[row].tobytes(),
             index.terms[index.term_rows == row].tobytes(),

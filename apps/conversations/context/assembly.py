@@ -28,7 +28,7 @@ from apps.core.tokens import count_tokens
 from apps.recall.earlier_words import earlier_words
 from apps.recall.live_state import as_text
 from apps.recall.prompt import as_data, fit_block
-from apps.recall.query import Query, read_query
+from apps.recall.query import Query, read_query, start_embedding
 from apps.recall.questions import Dropped, Item, Question
 from apps.recall.service import log_reading, require_rights
 from apps.review.cases import wake_dormant_writes
@@ -42,10 +42,11 @@ def assemble_context(actor: Actor, request: ContextRequest) -> Context:
     prompt = _Prompt(request)
     question = prompt.question()
     require_rights(actor, question)
-    query = read_query(question)
+    embedding = start_embedding(question)
     with reading_subject(actor, request.subject) as subject:
         if subject:
             wake_dormant_writes(subject)
+        query = read_query(question, embedding)
         notes = gather(actor, subject, question, query)
         messages = prompt.fill(actor, subject, notes, question, query)
         spent = prompt.budget.spent

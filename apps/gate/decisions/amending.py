@@ -54,9 +54,9 @@ def amend(held: Held, before: Reading, amendment: Amendment, screened: Screened)
         raise before.refused_by_policy()
     if "category" in changed:
         memory.category = _chosen_category(before.admission.policy, str(amendment.category), screened)
-    set_content(actor, held.subject, memory, amendment.content or memory.content, screened.vector)
+    set_content(actor, held.subject, memory, amendment.content or memory.content)
 
-    admission = Admission(actor, held.subject, [memory])
+    admission = Admission(actor, held.subject, [memory], [screened.vector])
     after = Reading.of(admission, memory, screened.findings)
     if after.verdict.action == Action.REFUSE or after.contest.lost:
         reasons = after.verdict.reasons if after.verdict.action == Action.REFUSE else ["outdated"]

@@ -101,4 +101,4 @@ def _nearest(subject: Subject, memory: Memory, count: int) -> list[UUID]:
     close = np.flatnonzero(
         np.array(in_use, bool)[index.label_of] & index.current & (cosines >= MIN_RELATEDNESS)
     )
-    return [index.id_at(at) for at in close[np.argsort(-cosines[close])[:count]]]
+    return index.ids_at(close[np.argsort(-cosines[close])[:count]])

@@ -18,7 +18,7 @@ from apps.gate.screened import screen_proposals
 from apps.gate.writes import submit
 from apps.monitoring.golden.inputs import Expect, InventedMemory
 from apps.monitoring.models import GoldenCase
-from apps.recall.query import Query, read_query
+from apps.recall.query import Query, read_query, start_embedding
 from apps.recall.questions import Findings, Question
 from apps.recall.search import search
 from apps.recall.weights import Weights
@@ -63,7 +63,7 @@ def try_case(tenant: Tenant, case: GoldenCase, weightings: Sequence[Weights]) ->
     question = Question(
         query=case.query, scope=case.scope or None, limit=case.limit, layers=[Layer.MEMORIES, Layer.SUMMARIES]
     )
-    trier = _Trier(as_system(tenant), question, read_query(question), weightings)
+    trier = _Trier(as_system(tenant), question, read_query(question, start_embedding(question)), weightings)
     return trier.on_real(case) if case.subject_id else trier.on_invented(case)
 
 
