@@ -99,3 +99,10 @@ def test_an_https_address_is_all_that_the_deployment_checks_ask_for(tmp_path):
 
 def test_the_migrations_match_the_models(tmp_path):
     assert "No changes" in Server(tmp_path).run("makemigrations", "--check", "--dry-run").stdout
+
+
+def test_help_lists_the_products_commands_and_not_the_frameworks(tmp_path):
+    lines = Server(tmp_path).run("help").stdout.splitlines()
+    listed = {line.split()[0] for line in lines if line.startswith(" ")}
+    assert {"serve", "create_key", "backup"} <= listed
+    assert listed.isdisjoint({"flush", "createsuperuser", "makemigrations"})
