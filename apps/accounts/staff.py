@@ -9,25 +9,15 @@ from apps.accounts.actors import Actor, Can, as_system
 from apps.accounts.api_keys import revoke_api_key, working_keys
 from apps.accounts.locks import lock_tenant
 from apps.accounts.models import ApiKey, Invitation, Membership, Permission, Role, User
-from apps.accounts.subject_tokens import panel_entry
 from apps.audit.events import record
 from apps.core.errors import Forbidden, Invalid, NotFound, Stale
 from apps.core.scope import system_scope, tenant_scope
-
-OWN_SUBJECT = "me"
 
 
 def memberships_of(user: User) -> list[Membership]:
     with system_scope():
         mine = Membership.objects.filter(user=user).select_related("tenant")
         return list(mine.order_by("tenant__demo", "tenant__name"))
-
-
-def link_to_own_panel(member: Membership) -> str:
-    """A single-use path, for the owner of a personal tenant."""
-    if not member.is_subject:
-        raise NotFound(_("Only the owner of a personal set-up has memories here."))
-    return panel_entry(member.tenant, OWN_SUBJECT)
 
 
 def get_member(actor: Actor, membership_id: UUID) -> Membership:

@@ -20,13 +20,14 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from django_htmx.middleware import HtmxDetails
 
 from apps.accounts.actors import Actor
-from apps.accounts.models import Subject
+from apps.accounts.models import Subject, Tenant
+from apps.accounts.personal import is_owner
 from apps.accounts.subject_tokens import visitor
 from apps.accounts.subjects import not_found, reading_subject
 from apps.core.errors import Invalid, NotFound, Problem, TooLarge
 from apps.core.scope import subject_scope
 from apps.panel.sessions import last_app
-from apps.panel.waiting import count_questions
+from apps.records.waiting import count_questions
 
 MAX_SELECTED = 100
 
@@ -80,6 +81,7 @@ def page(
         questions = count_questions(request.subject)
         layout = {
             "tenant": request.actor.tenant,
+            "app_url": way_back(request.actor.tenant, request.subject),
             "memory_enabled": request.subject.memory_enabled,
             "questions": questions,
             "navigation": _navigation(request, questions),
@@ -92,6 +94,11 @@ def page(
             ),
         }
         return render(request, template, layout | (context or {}), status=status)
+
+
+def way_back(tenant: Tenant, subject: Subject) -> str:
+    """The app's address; for the owner of a personal set-up, who came from there, the console's."""
+    return reverse("console:home", args=[tenant.id]) if is_owner(tenant, subject) else tenant.app_url
 
 
 def closed(request: HttpRequest, why: str, status: int = 200, app_url: str | None = None) -> HttpResponse:

@@ -227,4 +227,5 @@ def test_only_its_owner_opens_the_memory_of_a_personal_tenant(admin):
     assert "My memory" in home.text
     assert admin.client.get(guest.path("my-memory/")).url.startswith("/panel/enter/")
     assert "My memory" not in guest.client.get(guest.path()).text
-    assert guest.client.get(guest.path("my-memory/")).status_code == 404
+    for rest in ("my-memory/", "my-memory/count/", "my-memory/connect/"):
+        assert guest.client.post(guest.path(rest), {"name": "Mine now"}).status_code == 404

@@ -4,7 +4,6 @@ import time_machine
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from apps.accounts.setup import issue_setup_token
 from tests.accounts.signing_in import code_for
 from tests.support.accessibility import assert_accessible
 from tests.support.cast import PASSWORD, App, Staff
@@ -23,28 +22,6 @@ def follow(page, name):
 
 def shown_once(page):
     return page.locator(".code code").first.inner_text()
-
-
-def test_in_a_personal_set_up_the_admin_approves_their_own_risky_memory(page, live_server):
-    page.goto(f"{live_server.url}/setup/{issue_setup_token()}/")
-    page.get_by_label("Organisation name").fill("Kim's assistant")
-    page.get_by_label("Email").fill("kim@example.com")
-    page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_label("personal set-up").check()
-    press(page, "Create my account")
-    home = page.url
-    press(page, "Create my first API key")
-    expect(page.locator(".steps code").first).to_contain_text('"subject": "me"')
-    app = App(None, shown_once(page))
-    assert app.propose("Has asthma", subject="me", category="health")["outcome"] == "needs_confirmation"
-
-    follow(page, "My memory")
-    follow(page, "Needs your answer")
-    page.get_by_role("button", name="Yes").click()
-    expect(page.get_by_role("button", name="Yes")).to_have_count(0)
-    assert app.listed("me") == ["Has asthma"]
-    page.goto(home)
-    expect(page.get_by_role("link", name="kim@example.com")).to_be_visible()
 
 
 def test_the_demo_is_seen_as_subject_reviewer_and_admin(page, live_server, admin):

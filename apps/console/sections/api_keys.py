@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts import api_keys
 from apps.accounts.actors import Can
 from apps.accounts.models import ApiKey, Permission
-from apps.accounts.staff import OWN_SUBJECT
+from apps.accounts.personal import OWN_SUBJECT
 from apps.console.navigation import Group, MenuEntry
 from apps.console.pages import StaffRequest, address, page, staff_page
 from apps.core.forms import form_status, posted

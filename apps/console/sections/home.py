@@ -3,7 +3,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -11,7 +10,6 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.actors import Actor, Can
 from apps.accounts.api_keys import DEFAULT_PERMISSIONS
 from apps.accounts.models import ApiKey, Invitation, Membership, Subject
-from apps.accounts.staff import link_to_own_panel
 from apps.audit.models import Event, Request
 from apps.console.navigation import Group, MenuEntry, entries_for
 from apps.console.pages import StaffRequest, address, page, staff_page
@@ -23,6 +21,7 @@ COUNTED_UP_TO = 10_000
 # The sections that the home page points to, if they are in the reader's menu.
 PURPOSES = {
     "my_memory": _("See, correct and approve what is remembered about you."),
+    "connect_assistant": _("Give a desktop assistant your memory, over MCP."),
     "queue": _("Approve or reject the memories that the policy holds back."),
     "team": _("See the backlog, and how long decisions take."),
     "dashboard": _("Watch recall, writes and alerts over time."),
@@ -40,7 +39,7 @@ def home(request: StaffRequest) -> HttpResponse:
     tasks = [
         {"label": entry.label, "url": address(request, entry.url_name), "purpose": PURPOSES[entry.url_name]}
         for entry in entries_for(actor, request.membership)
-        if entry.url_name in PURPOSES and not (actor.tenant.personal and entry.right is Can.REVIEW)
+        if entry.url_name in PURPOSES
     ]
     context: dict[str, Any] = {
         "figures": _figures(actor),
@@ -50,11 +49,6 @@ def home(request: StaffRequest) -> HttpResponse:
     if Can.MANAGE in actor.rights:
         context |= {"done": _progress(actor), "default_permissions": DEFAULT_PERMISSIONS}
     return page(request, "console/home/home.html", context)
-
-
-@staff_page()
-def my_memory(request: StaffRequest) -> HttpResponse:
-    return redirect(link_to_own_panel(request.membership))
 
 
 def _progress(actor: Actor) -> dict[str, bool]:
@@ -87,10 +81,5 @@ def _capped_count(rows: QuerySet[Any]) -> str:
     return format_number(count) if count <= COUNTED_UP_TO else f"{format_number(COUNTED_UP_TO)}+"
 
 
-urlpatterns = [path("", home, name="home"), path("my-memory/", my_memory, name="my_memory")]
-MENU = [
-    MenuEntry(Group.WORK, 0, _("Home"), "home", "home", None),
-    MenuEntry(
-        Group.WORK, 1, _("My memory"), "my_memory", "memory", None, only_for=lambda member: member.is_subject
-    ),
-]
+urlpatterns = [path("", home, name="home")]
+MENU = [MenuEntry(Group.WORK, 0, _("Home"), "home", "home", None)]

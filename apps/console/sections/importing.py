@@ -40,6 +40,8 @@ def import_memories(request: StaffRequest) -> HttpResponse:
         policy = Policy(request.actor.tenant)
     offered = policy.rules.keys() - policy.refused_topics() - {"summary", "conversation"}
     form.fields["category"].widget.choices = [(slug, slug) for slug in sorted(offered)]
+    if request.membership.is_subject:
+        form.fields["subject"].help_text = _("Write “me” for your own memories.")
     if report := form.outcome(request.actor):
         return page(request, "console/importing/report.html", report)
     context = {"form": form, "megabytes": MAX_MEGABYTES}

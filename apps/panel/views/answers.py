@@ -15,12 +15,12 @@ from apps.core.errors import Stale
 from apps.core.forms import form_status
 from apps.gate.proposals import Outcome
 from apps.gate.upkeep import confirm_memory, resolve_conflict
-from apps.panel import waiting
 from apps.panel.forms import AppealForm
 from apps.panel.listing import describe
 from apps.panel.pages import VisitRequest, as_ids, page, panel_page, pressed
 from apps.panel.topics import load_topics
 from apps.panel.wording import what_happened
+from apps.records import waiting
 from apps.records.access import get_memories, open_conflicts
 from apps.records.models import Awaiting, Status
 from apps.retention.erasure import delete_memories

@@ -11,7 +11,7 @@ from apps.accounts.subject_tokens import VISIT_LIFETIME
 from apps.core.downloads import attached, json_download
 from apps.core.inputs import checked
 from apps.gate.switches import Switches, change_switches
-from apps.panel.pages import VisitRequest, closed, page, panel_page, visit_scope
+from apps.panel.pages import VisitRequest, closed, page, panel_page, visit_scope, way_back
 from apps.panel.readable import readable
 from apps.panel.topics import load_topics
 from apps.retention.erasure import count_holdings, erase_subject
@@ -51,7 +51,8 @@ def erase(request: VisitRequest) -> HttpResponse:
     request.session.flush()
     request.session["erased"] = {
         "receipt": receipt_document(receipt),
-        "tenant": {"name": tenant.name, "app_url": tenant.app_url},
+        "tenant": {"name": tenant.name},
+        "app_url": way_back(tenant, request.subject),
         "memory_enabled": request.subject.memory_enabled and not switch_off,
     }
     request.session.set_expiry(VISIT_LIFETIME)

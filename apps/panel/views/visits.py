@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.accounts import subject_tokens
 from apps.accounts.authentication import secret_digest
 from apps.accounts.subjects import changing_subject
-from apps.panel.pages import closed, current_visitor
+from apps.panel.pages import closed, current_visitor, way_back
 from apps.panel.sessions import remember_app
 from apps.review.cases import wake_dormant_writes
 
@@ -39,7 +39,7 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
     )
     request.session.set_expiry(subject_tokens.VISIT_LIFETIME)
     response = redirect("panel:memories")
-    remember_app(response, actor.tenant.app_url)
+    remember_app(response, way_back(actor.tenant, subject))
     return response
 
 
