@@ -1,9 +1,9 @@
-"""The application that each web worker serves, loaded in full before its first request."""
+"""The application that each web worker serves, loaded in full before the workers are forked."""
 
 import gc
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.core.signals import request_finished
@@ -20,16 +20,21 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "memory_console.settings"
 _django = get_wsgi_application()
 get_resolver().resolve("/healthz")
 embedder()
-import_string("memory_console.serving.tidying.keep_tidy")()
+_keep_tidy = import_string("memory_console.serving.tidying.keep_tidy")
 _early_refusal = import_string("apps.api.fair_share.early_refusal")
 # The start of the next request does the same, and this would keep the answer waiting.
 request_finished.disconnect(close_old_connections)
-# What is loaded by now stays, so the collector need not walk through it again.
+# What is loaded by now stays, so the collector need not walk through it, nor copy it into each worker.
 gc.freeze()
 # A request makes a few thousand objects, nearly all freed without the collector.
 gc.set_threshold(20_000)
 # After each query, a quick request waits this long for a thread that is busy with a batch.
 sys.setswitchinterval(0.001)
+
+
+def in_worker() -> Callable[..., Iterable[bytes]]:
+    _keep_tidy()
+    return application
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
