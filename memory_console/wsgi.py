@@ -9,12 +9,13 @@ from typing import Any
 from django.core.signals import request_finished
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 from apps.core.embedding import embedder
 from memory_console.bodies import UnmeasuredBody, skip_rest
+from memory_console.failures import error_answer
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "memory_console.settings"
 _django = get_wsgi_application()
@@ -46,7 +47,7 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
 
     response: Iterable[bytes]
     if busy := _early_refusal(environ):
-        response = JsonResponse({"code": busy.code, "detail": busy.detail})
+        response = error_answer(429, busy.code, busy.detail)
         start_response("429 Too Many Requests", [*response.items(), ("Retry-After", str(busy.retry_after))])
     else:
         response = _django(environ, start_response)

@@ -20,7 +20,7 @@ from apps.gate.writes import propose_all
 from apps.importing.plans import Plan
 from apps.importing.rehearsal import Rehearsal
 from apps.importing.values import Expired, proposal_of
-from apps.policy.reasons import explain
+from apps.policy.reasons import explain_all
 from apps.policy.verdicts import Policy
 
 ROWS_IN_A_WINDOW = 10 * MAX_BATCH
@@ -122,7 +122,7 @@ def _count(tally: Tally, place: str, answer: Answer) -> Refusal | None:
     if answer.problem:
         return Refusal(place, answer.problem.detail, malformed=True)
     if answer.outcome is Outcome.REJECTED:
-        return Refusal(place, " ".join(dict.fromkeys(map(explain, answer.reasons))))
+        return Refusal(place, explain_all(answer.reasons))
     if answer.outcome is Outcome.SAVED:
         tally.saved += 1
     elif answer.outcome is Outcome.DUPLICATE:

@@ -10,7 +10,7 @@ from apps.core.scope import tenant_scope
 from apps.monitoring.golden.cases import list_cases
 from apps.monitoring.golden.trials import Trial, try_case
 from apps.monitoring.models import GoldenCase
-from apps.recall.weights import Weights
+from apps.recall.weights import Weights, weights_of
 
 
 class Comparison(NamedTuple):
@@ -25,10 +25,6 @@ class Comparison(NamedTuple):
     @property
     def mends(self) -> bool:
         return self.before.failed and not self.after.failed
-
-
-def weights_of(tenant: Tenant) -> Weights:
-    return Weights(**tenant.ranking)
 
 
 def compare_weights(actor: Actor, wanted: Weights) -> list[Comparison]:

@@ -14,6 +14,7 @@ from django.db.models import F, QuerySet, TextField, Value
 from apps.accounts.models import StaffLook, Subject
 from apps.audit.models import Event, Request
 from apps.core import sql
+from apps.core.paging import page_of
 from apps.records.models import Layer
 
 # No index on an array serves under row-level security, so the search for a last use has to end somewhere.
@@ -61,9 +62,9 @@ def uses(subject: Subject, before: datetime | None, limit: int) -> tuple[list[Us
     requests = Request.objects.filter(subject_id=subject.id).exclude(returned=[]).order_by("-at")
     if before:
         requests = requests.filter(at__lt=before)
-    found = list(requests.values_list("at", "returned", "trace__ranked")[: limit + 1])
-    page = [Use(at, _own_items(returned, ranked or [])) for at, returned, ranked in found[:limit]]
-    return [use for use in page if use.items], page[-1].at if len(found) > limit else None
+    found, last = page_of(requests.values_list("at", "returned", "trace__ranked"), limit, lambda row: row[0])
+    page = [Use(at, _own_items(returned, ranked or [])) for at, returned, ranked in found]
+    return [use for use in page if use.items], last
 
 
 def staff_looks(subject: Subject) -> QuerySet[Any]:

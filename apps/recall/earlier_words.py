@@ -10,7 +10,7 @@ from apps.recall.items import turn_items
 from apps.recall.query import Query
 from apps.recall.questions import Item, Question
 from apps.recall.ranking import rank
-from apps.recall.weights import Weights
+from apps.recall.weights import weights_of
 from apps.records.index_cache import index_of
 from apps.records.models import Layer, SourceKind
 from apps.records.search_index import TURNS
@@ -30,7 +30,7 @@ def earlier_words(
     here &= positions <= positions.max(where=here, initial=0) - but_last
     here &= np.array([label.source_kind == SourceKind.USER for label in index.labels])[index.label_of]
     here &= filter_rows(index, subject, question.model_copy(update={"layers": [Layer.TURNS]}), now).eligible
-    ranking = rank(index, here, query, Weights(**tenant.ranking), MOST)
+    ranking = rank(index, here, query, weights_of(tenant), MOST)
     ids = [turn_id for turn_id, why in zip(ranking.ids, ranking.whys, strict=True) if "words" in why]
     items = turn_items(subject, ids, now) if ids else {}
     return [items[each] for each in ids if each in items and items[each].source["kind"] == SourceKind.USER]

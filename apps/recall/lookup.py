@@ -9,6 +9,7 @@ from apps.accounts.models import Subject
 from apps.accounts.subjects import Who, not_found, reading_subject
 from apps.audit import events
 from apps.audit.models import Request
+from apps.core.paging import page_of
 from apps.records.access import get_memory, history_of, memories_of, usable_memories_of
 from apps.records.models import Layer, Memory, Status
 
@@ -31,14 +32,10 @@ def list_memories(
             return [], None
         memories = listable(actor, subject, status, by_key=key is not None)
         wanted = {"key": key, "scope": scope, "source_id": source_id, "id__gt": after}
-        found = list(
-            memories.filter(**{name: value for name, value in wanted.items() if value is not None}).order_by(
-                "id"
-            )[: limit + 1]
-        )
-        page = found[:limit]
+        memories = memories.filter(**{name: value for name, value in wanted.items() if value is not None})
+        page, last = page_of(memories.order_by("id"), limit, lambda memory: memory.id)
         _log(actor, subject, page, used=key is not None)
-    return page, page[-1].id if len(found) > limit else None
+    return page, last
 
 
 def memories_where(

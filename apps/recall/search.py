@@ -16,7 +16,7 @@ from apps.recall.query import Query
 from apps.recall.questions import Findings, Question
 from apps.recall.ranking import rank
 from apps.recall.searched import Searched
-from apps.recall.weights import Weights
+from apps.recall.weights import Weights, weights_of
 from apps.records.access import packed_ids, past_of_paused
 from apps.records.index_cache import index_of
 from apps.records.models import Layer
@@ -32,7 +32,7 @@ def search(
     among: Q | None = None,
 ) -> Findings:
     """Call it inside `reading_subject`. `weights` stand in for the tenant's, to try them out."""
-    weights = weights or Weights(**actor.tenant.ranking)
+    weights = weights or weights_of(actor.tenant)
     findings, now = Findings(), timezone.now()
     if question.metadata:
         among = Q(among or Q(), metadata__contains=question.metadata)

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from apps.accounts.models import Tenant
 from apps.core.inputs import Input
 
 Weight = Annotated[float, Field(ge=0, le=5)]
@@ -22,3 +23,7 @@ class Weights(Input):
     authority: Weight = Field(0.03, description="From a source close to the subject")
     scope: Weight = Field(0.05, description="Kept for the scope that was asked for")
     min_meaning: float = Field(0.2, ge=0, le=1, description="Recall abstains if nothing is this close")
+
+
+def weights_of(tenant: Tenant) -> Weights:
+    return Weights(**tenant.ranking)

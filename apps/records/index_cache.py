@@ -108,7 +108,7 @@ def drop_removed() -> None:
     if not held:
         return
     with system_scope():
-        subject_ids = list({subject_id for subject_id, _ in held})
+        subject_ids = list(cached_subjects())
         epochs = dict(sql.rows("SELECT id, epoch FROM accounts_subject WHERE id = ANY(%s)", [subject_ids]))
     for key, epoch in held.items():
         if epochs.get(key[0]) != epoch:

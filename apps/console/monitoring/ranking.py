@@ -14,8 +14,8 @@ from apps.console.pages import StaffRequest, address, page, staff_page
 from apps.console.templatetags.monitoring import in_words
 from apps.core.forms import form_status, posted
 from apps.core.inputs import checked
-from apps.monitoring.ranking import compare_weights, set_weights, weights_of
-from apps.recall.weights import Weights
+from apps.monitoring.ranking import compare_weights, set_weights
+from apps.recall.weights import Weights, weights_of
 
 
 class WeightsForm(forms.Form):

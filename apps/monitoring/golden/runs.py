@@ -16,7 +16,7 @@ from apps.monitoring.alerts import check_golden_cases
 from apps.monitoring.golden.trials import try_case
 from apps.monitoring.models import GoldenCase
 from apps.policy.models import Category
-from apps.recall.weights import Weights
+from apps.recall.weights import weights_of
 from apps.records.search_data import model_number
 
 RERUN_AFTER = timedelta(hours=1)
@@ -27,7 +27,7 @@ def run_cases(actor: Actor, cases: Iterable[GoldenCase], deadline: float = math.
     actor.require(Can.MANAGE)
     conditions = _conditions(actor.tenant)
     for case in cases:
-        (trial,) = try_case(actor.tenant, case, [Weights(**actor.tenant.ranking)])
+        (trial,) = try_case(actor.tenant, case, [weights_of(actor.tenant)])
         with tenant_scope(actor.tenant_id):
             # If the case was edited meanwhile, this result is of something else.
             GoldenCase.objects.filter(id=case.id, ran_at=case.ran_at).update(
@@ -52,5 +52,5 @@ def _conditions(tenant: Tenant) -> str:
     with tenant_scope(tenant.id):
         categories = Category.objects.filter(tenant=tenant).order_by("slug")
         policy = list(categories.values_list("slug", "action", "lifetime_days"))
-    weights = Weights(**tenant.ranking).model_dump_json()
+    weights = weights_of(tenant).model_dump_json()
     return hashlib.sha256(repr((policy, weights, model_number())).encode()).hexdigest()[:16]
