@@ -28,11 +28,11 @@ bench: .venv/.benchmarks .peers/.ready
 
 .venv/.runtime: requirements.txt | .venv/bin/pip
 	@echo "Installing the dependencies into .venv"
-	.venv/bin/python -m pip install --quiet -r requirements.txt
+	.venv/bin/python -m pip install --quiet --no-compile -r requirements.txt
 	@touch $@
 
 .venv/.development: requirements-dev.txt .venv/.runtime
-	.venv/bin/python -m pip install --quiet -r requirements-dev.txt
+	.venv/bin/python -m pip install --quiet --no-compile -r requirements-dev.txt
 	@touch $@
 
 .venv/.benchmarks: benchmarks/requirements.txt .venv/.development

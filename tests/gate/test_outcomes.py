@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from apps.core.errors import Unavailable
 from apps.policy.tenants import create_tenant
 from tests.support.cast import App, audit_trail, proposal, set_category, tables_holding
 
@@ -160,3 +161,16 @@ def test_invisible_characters_in_place_of_spaces_hide_no_secret(app, words):
 
     assert app.propose(hidden)["outcome"] == "rejected"
     assert app.propose("Likes green tea", metadata={"note": hidden})["outcome"] == "rejected"
+
+
+def test_a_model_that_fails_while_the_subject_is_read_stores_nothing(app, monkeypatch, superuser):
+    def fail(texts):
+        raise Unavailable("The model is away.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("apps.gate.screened.embed", fail)
+        assert app.call("POST", "/memories", proposal("Likes green tea")).status_code == 503
+
+    assert not superuser.execute("SELECT FROM accounts_subject").rowcount
+    app.save("Likes green tea")
+    assert superuser.execute("SELECT FROM accounts_subject").rowcount == 1

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -151,3 +152,13 @@ def test_nothing_is_imported_until_the_whole_can_be(run, app, monkeypatch, rest,
         run(table + rest, *arguments)
     assert app.listed() == []
     assert "1 saved" in run(table)
+
+
+def test_subjects_that_take_turns_keep_their_order_and_refusals_keep_the_files(run, app):
+    rows = [f"zoe,{SECRET},", "zoe,Uses the basic plan,plan", f"ada,{SECRET},", "ada,Uses the team plan,plan"]
+    rows += ["zoe,Uses the team plan,plan", "ada,Uses the basic plan,plan"]
+
+    output = run("\n".join(["subject,content,key", *rows]))
+
+    assert re.findall(r"Refused line (\d+)", output) == ["2", "4"]
+    assert (app.listed("zoe"), app.listed("ada")) == (["Uses the team plan"], ["Uses the basic plan"])

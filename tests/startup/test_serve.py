@@ -138,6 +138,12 @@ def test_a_failed_task_is_logged_without_its_message_and_not_stored(server):
     assert "marmalade" not in server.output
 
 
+def test_web_workers_are_forked_and_so_share_one_copy_of_the_application(server):
+    web = server.child("web")
+
+    assert {tuple(worker.cmdline()) for worker in web.children()} == {tuple(web.cmdline())}
+
+
 def test_callers_are_told_to_retry_while_the_web_server_restarts(server):
     def refusal():
         with suppress(httpx.TransportError):
