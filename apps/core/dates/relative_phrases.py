@@ -38,6 +38,7 @@ from apps.core.dates.words import (
 PHRASES = Phrases()
 
 _PART_OF_DAY = r"(?: (?P<part>morning|afternoon|evening|night))?"
+_BEFORE_A_NOUN = frozenset("the my our his her their".split())
 
 
 def _day(day: date, part: str | None, *, guessed: bool = False) -> Reading:
@@ -55,7 +56,7 @@ def _named_day(match: Match, context: Context) -> Reading | None:
     in_title = match.start() > 0 and context.text[match.start()].isupper() and lead[-1:].isalpha()
     if in_title and not context.text[match.start() : match.end()].isupper():
         return None
-    if lead in ("the", "our", "my", "his", "her", "their", "no"):
+    if lead in _BEFORE_A_NOUN | {"no"}:
         return None
     offset = -1 if match["night"] == "last night" else OFFSETS[match["day"] or "today"]
     days = unit_at(context.today, "day", offset)
@@ -71,15 +72,7 @@ def _named_day(match: Match, context: Context) -> Reading | None:
 def _pointed_at(match: Match, context: Context) -> Reading | None:
     name, today = match["name"], context.today
     offset = OFFSETS[match["which"].split()[-1]]
-    if name == "day" or context.word_before(match.start()) in (
-        "the",
-        "my",
-        "our",
-        "his",
-        "her",
-        "their",
-        "a",
-    ):
+    if name == "day" or context.word_before(match.start()) in _BEFORE_A_NOUN | {"a"}:
         return None
     if name in WEEKDAYS:
         weekday = WEEKDAYS.index(name)
