@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from apps.accounts.actors import Actor, Can
+from apps.accounts.actors import Actor, ActorKind, Can
 from apps.accounts.subjects import Who, changing_subject, not_found
 from apps.core.errors import Invalid, Stale
 from apps.gate.admission import Admission
@@ -108,7 +108,8 @@ def _confirm(admission: Admission, memory: Memory) -> Answer:
 
 def _end_wait(admission: Admission, memory: Memory, contest: Contest) -> Answer:
     # The policy and the subject's wishes may have changed during the wait.
-    verdict = admission.judge(memory, earlier_findings(memory, admission.policy), Standing.TYPED)
+    standing = Standing.TYPED if admission.actor.kind is ActorKind.SUBJECT else Standing.STATED
+    verdict = admission.judge(memory, earlier_findings(memory, admission.policy), standing)
     if verdict.action == Action.REFUSE:
         return admission.refuse(memory.category, verdict.reasons)
     if contest.lost:

@@ -84,6 +84,17 @@ def test_confirming_applies_the_policy_as_it_is_now(app):
     assert app.ok("POST", f"/memories/{asked['id']}/confirm", subject="ada")["outcome"] == "queued"
 
 
+def test_the_app_cannot_confirm_a_held_copy_of_what_is_never_to_be_remembered(app):
+    memory = app.save("Likes green tea")
+    asked = app.propose("Likes green tea", kind="tool", scope="shop")["memory"]
+    app.ok("DELETE", f"/memories/{memory['id']}", subject="ada", never_again=True)
+
+    answer = app.ok("POST", f"/memories/{asked['id']}/confirm", subject="ada")
+
+    assert (answer["outcome"], answer["reasons"]) == ("rejected", ["deleted_before"])
+    assert app.listed() == []
+
+
 def test_a_personal_tenant_asks_instead_of_reviewing(db):
     app = App.of(create_tenant("Home", personal=True))
     answer = app.propose("Has asthma", category="health")
