@@ -8,7 +8,7 @@ run: .venv/.runtime
 	@exec .venv/bin/python manage.py serve --host "$(HOST)" --port "$(PORT)"
 
 test: .venv/.development
-	.venv/bin/python -m pytest -n 2 --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= .venv/bin/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 check: .venv/.development
 	.venv/bin/ruff check .
@@ -28,7 +28,7 @@ bench: .venv/.benchmarks .peers/.ready
 
 .venv/.runtime: requirements.txt | .venv/bin/pip
 	@echo "Installing the dependencies into .venv"
-	.venv/bin/python -m pip install --quiet --no-compile -r requirements.txt
+	.venv/bin/python -m pip install --quiet -r requirements.txt
 	@touch $@
 
 .venv/.development: requirements-dev.txt .venv/.runtime

@@ -3,6 +3,10 @@
 import shutil
 
 import pytest
+from playwright.sync_api import expect
+
+# On a busy machine, a page can take longer than the default five seconds.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
