@@ -17,6 +17,7 @@ from apps.core.errors import Invalid
 from apps.core.scope import tenant_scope
 from apps.gate.proposals import MAX_BATCH, Answer, Origin, Outcome, Proposal
 from apps.gate.writes import propose_all
+from apps.importing.categories import CategoryNames
 from apps.importing.plans import Plan
 from apps.importing.rehearsal import Rehearsal
 from apps.importing.values import Expired, proposal_of
@@ -57,8 +58,9 @@ def run_import(
     actor.require(Can.WRITE)
     with tenant_scope(actor.tenant_id):
         Policy(actor.tenant).judge(plan.reading.category, [])  # raises for an unknown category
+        categories = CategoryNames(own=plan.reading.own)
     tally = Tally()
-    entries = _entries(plan, tally)
+    entries = _entries(plan, categories, tally)
     origin = Origin.IMPORT if plan.reading.own else Origin.BULK_IMPORT
     with closing(Rehearsal()) as rehearsal:
         while window := list(islice(entries, ROWS_IN_A_WINDOW)):
@@ -84,13 +86,15 @@ def run_import(
     return tally
 
 
-def _entries(plan: Plan, tally: Tally) -> Iterator[tuple[str, Proposal | Refusal]]:
+def _entries(plan: Plan, categories: CategoryNames, tally: Tally) -> Iterator[tuple[str, Proposal | Refusal]]:
     for row in plan.format.rows():
         if row.skipped:
             tally.skipped[row.skipped] += 1
             continue
         entry: Proposal | Refusal
         try:
+            if "category" in row.fields:
+                row.fields["category"] = categories.slug_of(str(row.fields["category"]))
             entry = Refusal(row.place, row.fault, True) if row.fault else proposal_of(row, plan.reading)
         except Invalid as problem:
             entry = Refusal(row.place, problem.detail, malformed=True)

@@ -5,7 +5,9 @@ and the browser sends it again with the confirmation.
 """
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
+from contextlib import suppress
 from io import BytesIO
+from itertools import islice
 from math import ceil
 from typing import Any
 
@@ -20,13 +22,16 @@ from apps.accounts.actors import Actor
 from apps.core.errors import Invalid
 from apps.core.forms import form_status, posted, problems_shown_on
 from apps.core.inputs import checked
+from apps.gate.proposals import Proposal
 from apps.importing.dates import DateOrder
-from apps.importing.plans import Limits, Options, plan_import
+from apps.importing.plans import Limits, Options, Plan, plan_import
 from apps.importing.service import Refusal, run_import
+from apps.importing.values import Expired, proposal_of
 
 MAX_MEGABYTES = 8  # In base 64 it still fits DATA_UPLOAD_MAX_MEMORY_SIZE.
 _MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
 _SECONDS_FOR_TRIES = 600
+_ROWS_SHOWN = 5
 
 
 class UploadForm(forms.Form):
@@ -72,6 +77,7 @@ class UploadForm(forms.Form):
                 "tally": tally,
                 "skipped": list(tally.skipped.items()),
                 "refusals": refusals,
+                "sample": [] if done else _sample(plan, refusals),
                 "done": done,
                 "resent": [self[name] for name in self.fields if name not in ("file", "text")],
             }
@@ -123,3 +129,14 @@ class UploadForm(forms.Form):
 
     def _carry(self, content: bytes) -> None:
         self.data = {**self.data, "carried": urlsafe_b64encode(content).decode()}
+
+
+def _sample(plan: Plan, refusals: list[Refusal]) -> list[Proposal]:
+    """Shows a wrong column, encoding or order of dates before it is imported."""
+    refused = {refusal.place for refusal in refusals}
+    kept = (row for row in plan.format.rows() if not row.skipped and row.place not in refused)
+    sample: list[Proposal] = []
+    for row in islice(kept, _ROWS_SHOWN):
+        with suppress(Expired):  # since the preview, a moment ago
+            sample.append(proposal_of(row, plan.reading))
+    return sample

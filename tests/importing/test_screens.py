@@ -96,6 +96,24 @@ def test_a_subject_who_previews_too_often_waits_and_keeps_their_text(app):
         assert app.listed() == ["Likes jazz"]
 
 
+def test_a_subject_names_topics_as_the_panel_does(app):
+    table = "Memory;Category\nLikes jazz;INTERESTS\nHas a beagle;About you\nPlays chess;games\n;Projects\n"
+    report = words_of(Visitor(app).post("data/import/", text=table, confirm=""))
+    saved = {each["content"]: each["category"] for each in app.ok("GET", "/memories", subject="ada")["items"]}
+    assert saved == {"Likes jazz": "interest", "Has a beagle": "profile"}
+    assert "Line 4 category: We have no such topic" in report
+    assert "Line 5 content: The row has no text" in report
+
+
+def test_a_preview_shows_the_first_rows_as_read_but_not_a_refused_one(admin):
+    table = f"subject,content,date\nbob,{SECRET},\nada,Likes crème brûlée,01/02/2026\n"
+    fields = {"text": table, "category": "profile", "date_order": "dmy"}
+    preview = words_of(admin.client.post(admin.path("import/"), fields))
+    assert "Likes crème brûlée ada 1 Feb 2026" in preview
+    assert "It contains a password" in preview
+    assert "walrus" not in preview
+
+
 def test_only_admins_import(reviewer, privacy_officer):
     for member in (reviewer, privacy_officer):
         assert member.client.post(member.path("import/"), {"text": TABLE, "confirm": ""}).status_code == 403
