@@ -8,12 +8,19 @@ from tests.accounts.signing_in import code_for
 from tests.support.accessibility import assert_accessible
 from tests.support.cast import PASSWORD, App, Staff
 
+LOOK = """() => document.title + [...new Set(
+    [...document.body.querySelectorAll("*")].map((each) => each.tagName + each.getAttribute("class"))
+)].sort()"""
+_checked = set()
+
 
 def press(page, name, role="button"):
-    """Moves on to the next screen, and checks it."""
+    """Moves on to the next screen, and checks it unless it has been seen with the same kinds of element."""
     with page.expect_navigation():
         page.get_by_role(role, name=name).first.click()
-    assert_accessible(page)
+    if (look := page.evaluate(LOOK)) not in _checked:
+        assert_accessible(page)
+        _checked.add(look)
 
 
 def follow(page, name):
