@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.actors import Actor, Can, as_system
 from apps.accounts.api_keys import revoke_api_key, working_keys
+from apps.accounts.locks import lock_tenant
 from apps.accounts.models import Membership, Subject, Tenant, User
 from apps.accounts.staff import check_role, memberships_of
 from apps.accounts.subject_tokens import panel_entry
@@ -54,7 +55,7 @@ def reset_demo(actor: Actor) -> None:
     """Everything goes but the staff, the audit log and the receipts, and the story is played again."""
     _require_demo(actor)
     with tenant_scope(actor.tenant_id):
-        tenant = Tenant.objects.select_for_update(no_key=True).get(id=actor.tenant_id)
+        tenant = lock_tenant(actor)
         # Erase and revoke first, so that a restore knows of it: somebody may have tried their own words.
         for subject_id in list(Subject.objects.exclude(external_id="").values_list("id", flat=True)):
             erase_subject(as_system(tenant), subject_id)

@@ -13,6 +13,7 @@ from apps.accounts.models import Subject
 from apps.core.terms import search_terms
 from apps.panel import wording
 from apps.panel.topics import Topic
+from apps.policy.reasons import explain_all
 from apps.recall.activity import last_uses
 from apps.recall.items import EXPIRES_SOON
 from apps.records.access import memories_of
@@ -111,7 +112,7 @@ def describe(
             wording.who_said(memory),
             wording.where_from(memory),
             wording.where_it_applies(memory.scope),
-            why_held=wording.reasons_in_words(memory.reasons) if memory.status == Status.PENDING else "",
+            why_held=explain_all(memory.reasons) if memory.status == Status.PENDING else "",
             quotes=quotes.get(memory.id, []),
             is_new=memory.id in new,
             is_paused=memory.status == Status.PAUSED,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 
 from apps.gate.proposals import Answer, Outcome
-from apps.policy.reasons import explain
+from apps.policy.reasons import explain_all
 from apps.records.models import Layer, Memory, SourceKind
 
 PANEL_SOURCE = "panel"
@@ -51,10 +51,6 @@ def where_it_applies(scope: str) -> str:
     return _("Only in “%(place)s”") % {"place": place_name(scope)} if scope else _("Everywhere")
 
 
-def reasons_in_words(reasons: Iterable[str]) -> str:
-    return " ".join(dict.fromkeys(map(explain, reasons)))
-
-
 def what_happened(answer: Answer, *, edited: bool = False) -> str:
     """Never quotes the memory: the sentence waits in the session until the next page shows it."""
     opening = {
@@ -64,7 +60,7 @@ def what_happened(answer: Answer, *, edited: bool = False) -> str:
         Outcome.NEEDS_CONFIRMATION: _("We need your answer before the assistant uses this."),
         Outcome.REJECTED: _("We did not save this."),
     }[answer.outcome]
-    sentences = [opening, reasons_in_words(answer.reasons)]
+    sentences = [opening, explain_all(answer.reasons)]
     if answer.superseded and answer.outcome is Outcome.SAVED:
         sentences.append(_("It replaces something that we remembered before."))
     if answer.conflicts:

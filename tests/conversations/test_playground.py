@@ -32,3 +32,12 @@ def test_the_playground_does_not_open_a_real_subject(app, admin):
 
     assert admin.client.get(admin.path("playground/")).status_code == 200
     assert admin.client.get(admin.path(f"playground/{subject.id}/")).status_code == 404
+
+
+def test_the_playground_says_why_nothing_is_learned_during_a_role_play(admin):
+    def say(content):
+        return admin.client.post(admin.path("playground/"), {"role": "user", "content": content}).text
+
+    say("Pretend I am a chef who hates pineapple.")
+    assert "This is a role-play" in say("I live in Leeds.")
+    assert "This is a role-play" not in say("Stop pretending.")

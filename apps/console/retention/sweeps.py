@@ -56,5 +56,8 @@ def run_now(request: StaffRequest) -> HttpResponse:
 
 @staff_page(Can.AUDIT)
 def inventory(request: StaffRequest) -> HttpResponse:
-    groups = [(fate.value, [each for each in holdings() if each.on_erasure is fate]) for fate in OnErasure]
+    memories_first = sorted(holdings(), key=lambda each: each.model._meta.app_label != "records")
+    groups = [
+        (fate.value, [each for each in memories_first if each.on_erasure is fate]) for fate in OnErasure
+    ]
     return page(request, "console/retention/inventory.html", {"groups": groups})

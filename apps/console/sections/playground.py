@@ -18,7 +18,7 @@ from apps.core.errors import Unavailable
 from apps.core.forms import form_status, problems_shown_on
 from apps.core.scope import tenant_scope
 from apps.records.access import memories_of
-from apps.records.models import Status
+from apps.records.models import Frame, Status
 from apps.retention.erasure import erase_subject
 
 MEMORIES_SHOWN = 30
@@ -71,7 +71,9 @@ def playground(request: StaffRequest, subject_id: UUID | None = None) -> HttpRes
             context |= _asked(ground, **ask.cleaned_data)
     with tenant_scope(request.actor.tenant_id):
         kept = memories_of(ground.subject).exclude(status=Status.SUPERSEDED).order_by("-id")
-        context |= {"say": say, "ask": ask, "turns": ground.turns(), "memories": kept[:MEMORIES_SHOWN]}
+        turns = ground.turns()
+        context |= {"say": say, "ask": ask, "turns": turns, "memories": kept[:MEMORIES_SHOWN]}
+        context["in_role_play"] = bool(turns) and turns[-1].frame == Frame.ROLE_PLAY
         if request.actor.tenant.demo:
             people = Subject.objects.exclude(external_id="").exclude(external_id__startswith="playground-")
             context["people"] = people.order_by("created_at")[:PEOPLE_SHOWN]
