@@ -116,7 +116,8 @@ class _Session:
             poller.register(self._link.socket, select.POLLIN | select.POLLOUT * unsent)
             poller.poll()
             self._link.consume_input()
-        return self._link.get_result()
+        result: PGresult | None = self._link.get_result()
+        return result
 
     def _checked(self, result: PGresult) -> PGresult:
         if result.status in _SUCCESSES:
