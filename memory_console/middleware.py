@@ -1,6 +1,6 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.urls import Resolver404, get_resolver
+from django.urls import Resolver404, ResolverMatch, get_resolver
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -32,6 +32,7 @@ class ApiShortcut:
 
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
+        self._fixed_routes: dict[str, ResolverMatch] = {}
         self.headers = {
             "Cache-Control": "no-store",
             "X-Content-Type-Options": "nosniff",
@@ -54,9 +55,15 @@ class ApiShortcut:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
         return outage_answer(request, error)
 
+    def _resolve(self, path: str) -> ResolverMatch:
+        match = self._fixed_routes.get(path) or get_resolver().resolve(path)
+        if not match.kwargs:
+            self._fixed_routes[path] = match
+        return match
+
     def _call_view(self, request: HttpRequest) -> HttpResponseBase:
         try:
-            match = request.resolver_match = get_resolver().resolve(request.path_info)
+            match = request.resolver_match = self._resolve(request.path_info)
         except Resolver404:
             return error_answer(404, "not_found", "There is no such route.")
         try:

@@ -3,12 +3,10 @@
 import re
 
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|\S|\n|[^\S\n]{2,4}")
-_LONG = 100_000
 
 
 def count_tokens(text: str) -> int:
     """Never more for a text than for its lines, counted apart and added up."""
     extra_bytes = len(text.encode()) - len(text)
-    # A list is quicker to count, but takes twenty times a text's size.
-    pieces = len(_PIECE.findall(text)) if len(text) < _LONG else sum(1 for _ in _PIECE.finditer(text))
+    _, pieces = _PIECE.subn("", text)
     return max(pieces, (len(text) + 3) // 4) + (extra_bytes + 3) // 4

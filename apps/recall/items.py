@@ -12,6 +12,7 @@ from apps.records.passages import says_something, without
 from apps.records.withholding import turns_with_context, withheld_words
 
 EXPIRES_SOON = timedelta(days=14)
+_ALWAYS_SOON = timedelta(days=3)
 
 
 def memory_items(ids: Sequence[UUID], now: datetime, *, past: bool) -> dict[UUID, Item]:
@@ -19,7 +20,8 @@ def memory_items(ids: Sequence[UUID], now: datetime, *, past: bool) -> dict[UUID
     found = sql.rows(
         """
         SELECT id, layer, content, category, source_kind, source_id, observed_at, key, scope, confirmed,
-               metadata, expires_at, expires_at - renewed_at, outdated_at IS NOT NULL OR status <> 'active',
+               nullif(metadata, '{}'), expires_at, expires_at - renewed_at,
+               outdated_at IS NOT NULL OR status <> 'active',
                ARRAY(SELECT newer_id FROM records_conflict WHERE older_id = memory.id
                      UNION ALL SELECT older_id FROM records_conflict WHERE newer_id = memory.id)
         FROM records_memory AS memory
@@ -40,9 +42,9 @@ def memory_items(ids: Sequence[UUID], now: datetime, *, past: bool) -> dict[UUID
             key=key or None,
             scope=scope or None,
             confirmed=confirmed,
-            metadata=metadata,
+            metadata=metadata or {},
             expires_at=expires_at,
-            expires_soon=expires_at - now < max(min(EXPIRES_SOON, lifetime / 2), timedelta(days=3)),
+            expires_soon=expires_at - now < max(min(EXPIRES_SOON, lifetime / 2), _ALWAYS_SOON),
             possibly_outdated=outdated or bool(conflicts),
             conflicts=conflicts,
         )
