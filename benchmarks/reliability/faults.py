@@ -50,7 +50,7 @@ resume_jobs()
 """
 
 
-def run(faults: int, *, unaided_seconds: float) -> Report:
+def run(faults: int, *, unaided_seconds: float, client_count: int = CLIENTS) -> Report:
     report, received = Report(), set[str]()
     with (
         Endpoint(finding_nothing) as llm,
@@ -61,7 +61,7 @@ def run(faults: int, *, unaided_seconds: float) -> Report:
         seen, numbers = list[str](), count()
         keys = server.run("shell", "-v", "0", "-c", _SET_UP.format(url=webhook.url)).stdout.split()
         api, reviewer = (Caller(server.port, key, seen) for key in keys)
-        clients = [Client(number, api, reviewer, numbers) for number in range(CLIENTS)]
+        clients = [Client(number, api, reviewer, numbers) for number in range(client_count)]
         injuries = Injuries(server, api, numbers, llm, embedding, webhook, received)
         _injure_during_traffic(report, injuries, faults, clients, seen)
         _check_answers(report, Counter(seen), server.output)

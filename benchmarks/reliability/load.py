@@ -139,8 +139,8 @@ class Load:
             await self._recall(connection, self._random.choice(owners), self.quiet)
 
 
-def run(plan: Plan) -> Load:
-    with running_server() as server:
+def run(plan: Plan, *serve_options: str) -> Load:
+    with running_server(*serve_options) as server:
         load = Load(server, plan)
         if plan.reflect:
             with server.superuser() as database:

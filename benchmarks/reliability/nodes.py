@@ -25,6 +25,7 @@ from benchmarks.tables import print_table
 from tests.support.server import Server, free_port, wait_until
 
 SUPERUSER, PLAIN_LOGIN = "Superuser", "Plain login"
+OWNERS = {SUPERUSER: "memory_console_app", PLAIN_LOGIN: "memory"}
 TOKEN_RATE = 20
 SCHEDULES = 20
 SCHEDULER_SECONDS = 40  # django-q looks at its schedules every 30
@@ -62,6 +63,9 @@ def run(postgres: OutsidePostgres, login: str, *, hurried: bool = False) -> Repo
         report.none_of(
             "No migration or schedule is applied twice", applied.total() - len(applied), len(applied)
         )
+        query = "SELECT DISTINCT tableowner::text FROM pg_tables WHERE schemaname = 'public'"
+        owners = [owner for (owner,) in database.execute(query)]
+        report.promise("No superuser owns a table", owners == [OWNERS[login]], ", ".join(owners))
         console = enter(report, browser, nodes)
         pair = Pair(report, nodes, console, database, console.create_key("read", "write", "erase"))
         pair.check_changes()

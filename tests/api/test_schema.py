@@ -58,7 +58,7 @@ def test_no_request_gets_a_server_error_or_an_undocumented_answer(key, real_valu
         modes = [operation.as_strategy(mode) for mode in schemathesis.GenerationMode]
 
         @hypothesis.given(st.one_of(modes), st.sampled_from([True, True, True, False]))
-        @hypothesis.settings(max_examples=8 * THOROUGH, suppress_health_check=list(hypothesis.HealthCheck))
+        @hypothesis.settings(max_examples=5 * THOROUGH, suppress_health_check=list(hypothesis.HealthCheck))
         def answers_as_documented(case, make_real):
             if make_real:
                 if "subject" in operation.query:

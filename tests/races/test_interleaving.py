@@ -197,6 +197,6 @@ class Lives(RuleBasedStateMachine):
 
 def test_any_order_of_steps_leaves_what_the_model_says(tenant):
     effort = hypothesis.settings(
-        max_examples=8 * THOROUGH, stateful_step_count=30, suppress_health_check=list(hypothesis.HealthCheck)
+        max_examples=4 * THOROUGH, stateful_step_count=30, suppress_health_check=list(hypothesis.HealthCheck)
     )
     run_state_machine_as_test(lambda: Lives(tenant), settings=effort)

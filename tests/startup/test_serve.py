@@ -70,9 +70,8 @@ def run_a_task(server, **signed_with):
 
 
 def test_the_first_start_prints_a_link_that_can_create_the_first_admin(server):
-    token = re.search(rf"{server.url}/setup/(\S+)/", server.output)[1]
-    question = f"from apps.accounts.setup import setup_token_works; print(setup_token_works({token!r}))"
-    assert server.run("shell", "-v", "0", "-c", question).stdout == "True\n"
+    link = re.search(rf"{server.url}/setup/\S+", server.output)[0]
+    assert 'name="password"' in httpx.get(link, trust_env=False, timeout=60).raise_for_status().text
 
 
 def test_the_database_and_secrets_are_private(server, home):
@@ -144,25 +143,22 @@ def test_web_workers_are_forked_and_so_share_one_copy_of_the_application(server)
     assert {tuple(worker.cmdline()) for worker in web.children()} == {tuple(web.cmdline())}
 
 
-def test_callers_are_told_to_retry_while_the_web_server_restarts(server):
+def test_callers_are_told_to_retry_until_a_killed_web_server_task_worker_and_database_are_back(server):
     def refusal():
         with suppress(httpx.TransportError):
             answer = httpx.post(f"{server.url}/api/v1/recall", content=b"x" * 2_000_000, verify=False)
             return answer if answer.status_code == 503 else None
 
-    server.child("web").kill()
-    answer = wait_until(refusal, seconds=20)
-    assert (answer.json()["code"], answer.headers["Retry-After"]) == ("unavailable", "2")
-    wait_until(lambda: all(server.is_healthy() for _ in range(20)))
-
-
-def test_service_resumes_after_the_web_server_a_task_worker_and_the_database_are_killed(server):
     web, cluster, postgres = (server.child(name) for name in ("web", "cluster", "postgres"))
     doomed = [web, *web.children(), cluster, *cluster.children(), postgres]
-    for process in (web, cluster.children()[0], postgres):
-        process.kill()
+    web.kill()
+    answer = wait_until(refusal, seconds=20)
+    assert (answer.json()["code"], answer.headers["Retry-After"]) == ("unavailable", "2")
+
+    cluster.children()[0].kill()
+    postgres.kill()
     wait_until(lambda: have_ended(doomed))
-    wait_until(server.is_healthy)
+    wait_until(lambda: all(server.is_healthy() for _ in range(20)))
     assert run_a_task(server)
 
 
