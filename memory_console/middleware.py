@@ -1,6 +1,7 @@
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.urls import Resolver404, ResolverMatch, get_resolver
+from django.core.handlers.exception import convert_exception_to_response
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import ResolverMatch, get_resolver
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -33,6 +34,8 @@ class ApiShortcut:
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
         self._fixed_routes: dict[str, ResolverMatch] = {}
+        # Here, so that the answer to a failure gets the headers too.
+        self.answer = convert_exception_to_response(self._call_view)
         self.headers = {
             "Cache-Control": "no-store",
             "X-Content-Type-Options": "nosniff",
@@ -47,7 +50,7 @@ class ApiShortcut:
             return self.get_response(request)
         # The thread still has the language of the last browser that it served.
         translation.deactivate()
-        response = self._call_view(request)
+        response = self.answer(request)
         for name, value in self.headers.items():
             response.headers.setdefault(name, value)
         return response
@@ -64,10 +67,9 @@ class ApiShortcut:
     def _call_view(self, request: HttpRequest) -> HttpResponseBase:
         try:
             match = request.resolver_match = self._resolve(request.path_info)
-        except Resolver404:
-            return error_answer(404, "not_found", "There is no such route.")
-        try:
             response: HttpResponseBase = match.func(request, *match.args, **match.kwargs)
+        except Http404:
+            return error_answer(404, "not_found", "There is no such route.")
         except Exception as error:
             if answer := outage_answer(request, error):
                 return answer

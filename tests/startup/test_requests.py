@@ -60,7 +60,9 @@ def test_pages_get_the_browser_middleware_and_the_api_does_not(client):
     assert client.post("/api/describe").text == "False en"
 
 
-def test_the_api_sends_a_content_policy_and_the_same_hsts_as_pages(settings):
+def test_the_api_sends_a_content_policy_and_the_same_hsts_as_pages(client, settings):
+    failed = client.get("/api/cast/a?subject=a")
+    assert (failed.status_code, "Content-Security-Policy" in failed) == (500, True)
     assert "Strict-Transport-Security" not in Client().get("/api/describe")
     settings.SECURE_HSTS_SECONDS = 600
     settings.SECURE_HSTS_INCLUDE_SUBDOMAINS = settings.SECURE_HSTS_PRELOAD = True
@@ -74,8 +76,9 @@ def test_pages_refuse_a_host_name_that_is_not_ours(client):
     assert client.get("/page/describe", headers={"Host": "elsewhere.example"}).status_code == 400
 
 
-def test_an_unknown_api_route_is_answered_in_json(client):
-    response = client.get("/api/nowhere")
+@pytest.mark.parametrize("address", ["/api/nowhere", "/api/v1/"])
+def test_an_unknown_api_route_is_answered_in_json(client, address):
+    response = client.get(address)
     assert (response.status_code, response.json()["code"]) == (404, "not_found")
 
 
