@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from django.conf import settings
 from django.db.models import Count, Max, Min
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from typing_extensions import TypedDict
 
 from apps.audit.outbox.models import Delivery
@@ -41,9 +42,12 @@ def _backups(receipt: Receipt) -> Pending:
     if not found["count"]:
         detail = _("No backup that Memory Console made before the deletion remains.")
         return {"code": "backups", "detail": detail, "done": True}
-    detail = _(
-        "Backups that may hold the deleted text until they are destroyed: %(count)d, made from %(first)s "
-        "to %(last)s. A restore deletes it again."
+    detail = ngettext(
+        "%(count)d backup, made at %(first)s, may hold the deleted text until it is destroyed. "
+        "A restore deletes the text again.",
+        "%(count)d backups, made from %(first)s to %(last)s, may hold the deleted text until they are "
+        "destroyed. A restore deletes the text again.",
+        found["count"],
     ) % {"count": found["count"], "first": _shown(found["first"]), "last": _shown(found["last"])}
     return {"code": "backups", "detail": detail, "done": False}
 

@@ -4,9 +4,11 @@ from html import unescape
 
 import pytest
 from django.test import Client
+from playwright.sync_api import expect
 
 from apps.accounts.setup import issue_setup_token
 from tests.panel.visitor import Visitor, words_of
+from tests.support.accessibility import assert_accessible
 from tests.support.cast import PASSWORD, App
 
 
@@ -64,3 +66,16 @@ def test_the_review_pages_are_in_the_menu_only_for_cases_from_before_the_set_up(
     assert "Review queue" in owner.get().text
     app.ok("POST", "/erasures", {"subject": "ada"})
     assert "Review queue" not in owner.get().text
+
+
+def test_connecting_an_assistant_in_the_browser(owner, page, live_server):
+    cookies = owner.client.cookies.items()
+    page.context.add_cookies(
+        [{"name": name, "value": each.value, "url": live_server.url} for name, each in cookies]
+    )
+    page.goto(f"{live_server.url}{owner.home}my-memory/connect/")
+    assert_accessible(page)
+    page.get_by_label("Name").fill("Laptop")
+    page.get_by_role("button", name="Create the connection").click()
+    expect(page.locator("pre").last).to_contain_text(live_server.url)
+    assert_accessible(page)

@@ -335,6 +335,6 @@ def test_a_receipt_counts_the_backups_that_still_hold_the_data(app, file, tmp_pa
         return next(each for each in pending if each["code"] == "backups")
 
     assert not step()["done"]
-    assert "destroyed: 1," in step()["detail"]
+    assert "1 backup, made at" in step()["detail"]
     run("backups", "--destroyed", run("backups").split()[0])
     assert step()["done"]
