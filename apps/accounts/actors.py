@@ -95,7 +95,10 @@ def as_api_key(tenant: Tenant, key: ApiKey) -> Actor:
 
 def as_subject_token(tenant: Tenant, token: SubjectToken, minted_by: ApiKey | None) -> Actor:
     rights = TOKEN_RIGHTS & _granted(*minted_by.permissions) if minted_by else TOKEN_RIGHTS
-    return Actor(tenant, ActorKind.SUBJECT_TOKEN, token.id, rights, token.subject_id, token.api_key_id)
+    person = as_api_key(tenant, minted_by).person if minted_by else None
+    return Actor(
+        tenant, ActorKind.SUBJECT_TOKEN, token.id, rights, token.subject_id, token.api_key_id, person
+    )
 
 
 def as_subject(tenant: Tenant, subject: Subject) -> Actor:

@@ -55,6 +55,7 @@ def create_job(
         status=JobStatus.PENDING if turn_ids else JobStatus.DONE,
         sender_kind=actor.kind,
         sender_id=actor.id,
+        sender_person=actor.person,
         api_key_id=actor.api_key_id,
     )
 
@@ -175,4 +176,4 @@ def _try(job: Job, answers: list[Answer], *, by_llm: bool) -> str:
 
 def _sender(job: Job) -> Actor:
     kind, rights = ActorKind(job.sender_kind), frozenset({Can.WRITE})
-    return Actor(job.tenant, kind, job.sender_id, rights, job.subject_id, job.api_key_id)
+    return Actor(job.tenant, kind, job.sender_id, rights, job.subject_id, job.api_key_id, job.sender_person)

@@ -28,6 +28,7 @@ class Job(SubjectRow):
     # Who sent the turns. They are the proposer of whatever is held, and so cannot approve it.
     sender_kind = models.TextField()
     sender_id = models.UUIDField(null=True)
+    sender_person = models.UUIDField(null=True)
     api_key_id = models.UUIDField(null=True)
 
     class Meta:

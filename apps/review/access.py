@@ -69,8 +69,12 @@ def leased() -> Stale:
 
 
 def bar_to_approval(actor: Actor, case: Case) -> Forbidden | None:
-    """An app proposes in its own name, not in that of whoever made its API key: a lone admin can review."""
-    if case.proposer and (case.proposer == actor.person or _is_same_key(actor, case.proposer)):
+    """Signed in, a key's maker may approve what it wrote, so that a lone admin can review. Their other keys
+    may not: a program that holds both could approve its own writes."""
+    same_maker = actor.api_key_id is not None and actor.person == case.proposer_person
+    if same_maker or (
+        case.proposer and (case.proposer == actor.person or _is_same_key(actor, case.proposer))
+    ):
         return Forbidden(_("Whoever proposed a write cannot approve it."), code="own_proposal")
     return None
 

@@ -46,6 +46,7 @@ def new_case(proposer: Actor, memory: Memory, approvals_needed: int) -> Case:
         risk=risk_of(memory.reasons, approvals_needed),
         approvals_needed=approvals_needed,
         proposer=proposer.api_key_id or proposer.id,
+        proposer_person=proposer.person,
         deadline=deadline_of(memory),
     )
 

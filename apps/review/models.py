@@ -35,6 +35,7 @@ class Case(SubjectRow):
     approvals_needed = models.PositiveSmallIntegerField()
 
     proposer = models.UUIDField(null=True)  # the API key, staff member or subject that wrote it
+    proposer_person = models.UUIDField(null=True)  # whom that API key counts as
 
     opened_at = models.DateTimeField(default=timezone.now)
     deadline = models.DateTimeField(null=True)  # unset while dormant, which keeps it out of the queue

@@ -99,11 +99,12 @@ def test_nor_can_the_proposing_key_once_it_is_rotated(tenant, admin):
     assert rotated.refusal(case) == (403, "own_proposal")
 
 
-def test_whoever_made_an_apps_key_can_approve_its_writes_signed_in_or_by_their_own_key(tenant, admin):
+def test_a_second_key_of_the_same_maker_cannot_approve_but_the_maker_can(tenant, admin):
     app, desk = App.of(tenant, maker=admin.actor), Desk.at(tenant, admin.actor)
-    take_step(admin, desk.case_of(hold(app)), "approve")
-    assert desk.decide(desk.case_of(hold(app, DIABETES)))["status"] == "approved"
-    assert sorted(app.listed()) == sorted([ASTHMA, DIABETES])
+    case = desk.case_of(hold(app))
+    assert desk.refusal(case) == (403, "own_proposal")
+    take_step(admin, case, "approve")
+    assert app.listed() == [ASTHMA]
 
 
 def test_what_staff_proposed_they_cannot_approve_signed_in_or_by_their_own_key(app, tenant, admin):
