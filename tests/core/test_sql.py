@@ -1,7 +1,10 @@
+import signal
+import threading
 from uuid import uuid4
 
 import pytest
 from django.db import DataError, OperationalError, connection, transaction
+from django_q.exceptions import TimeoutException
 
 from apps.accounts.models import Subject
 from apps.core import sql
@@ -52,7 +55,35 @@ def test_chunks_hold_every_row_and_leave_the_connection_free_however_they_end(db
     assert sql.row("SELECT 1") == (1,)
 
 
-@pytest.mark.parametrize("read", [sql.rows, lambda statement: list(sql.chunks(statement, [], 10))])
+each_way_to_read = pytest.mark.parametrize(
+    "read", [sql.rows, lambda statement: list(sql.chunks(statement, [], 10))]
+)
+
+
+@each_way_to_read
+@pytest.mark.parametrize("interruption", [KeyboardInterrupt, TimeoutException])
+@pytest.mark.parametrize("prepared", [True, False])
+def test_a_signal_ends_a_statement_that_waits_for_a_lock(superuser, read, interruption, prepared):
+    def interrupt(*_):
+        raise interruption
+
+    statement = f"SELECT 1 AS fresh_{uuid4().hex} FROM accounts_subject"
+    if prepared:
+        read(statement)
+    previous = signal.signal(signal.SIGUSR1, interrupt)
+    try:
+        with superuser.transaction():
+            superuser.execute("LOCK accounts_subject")
+            threading.Timer(0.1, signal.pthread_kill, [threading.get_ident(), signal.SIGUSR1]).start()
+            with pytest.raises(interruption), transaction.atomic():
+                read(statement)
+    finally:
+        signal.signal(signal.SIGUSR1, previous)
+
+    assert read(statement) == []
+
+
+@each_way_to_read
 def test_a_lost_connection_is_an_outage_and_the_next_one_prepares_afresh(superuser, read):
     assert read("SELECT 1")
     superuser.execute("SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid])

@@ -4,8 +4,10 @@ our queries do and forget their plans at every rollback. Placeholders are psycop
 import re
 import select
 import struct
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import count
 from typing import Any
 from uuid import UUID
 
@@ -21,6 +23,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 _PLACEHOLDER = re.compile(r"%(?:%|s|\((\w+)\)s)")
 _SUCCESSES = (pq.ExecStatus.TUPLES_OK, pq.ExecStatus.COMMAND_OK, pq.ExecStatus.TUPLES_CHUNK)
+_CANCEL_SECONDS = 5
 _ID_ARRAY_HEAD = struct.Struct(
     "!5i"
 )  # dimensions, whether there are nulls, element type, length, lower bound
@@ -63,29 +66,34 @@ class _Session:
         self._errors = database.wrap_database_errors
         self._adapters = Transformer(self.connection)
         self._names: dict[tuple[str, object], bytes] = {}
+        self._numbers = count()  # a preparation that was interrupted may still have taken its name
+        # Ctrl-C and a job's time limit reach only the main thread, and not while it waits inside libpq.
+        self._gets_signals = threading.get_ident() == threading.main_thread().ident
 
     def __enter__(self) -> "_Session":
         return self
 
-    def __exit__(self, *error: Any) -> None:
-        self._errors.__exit__(*error)
+    def __exit__(self, kind: type[BaseException] | None, *error: Any) -> None:
+        if kind and self._is_running():
+            self._abandon(cancel=issubclass(kind, KeyboardInterrupt | SystemExit))
+        self._errors.__exit__(kind, *error)
 
     def command(self, statements: str) -> None:
         self._checked(self._link.exec_(("BEGIN; " * self._begin_is_due() + statements).encode()))
 
     def execute(self, statement: str, parameters: Parameters) -> PGresult:
-        return self._checked(self._link.exec_prepared(*self._call(statement, parameters), pq.Format.BINARY))
+        call = self._call(statement, parameters)
+        if not self._gets_signals:
+            return self._checked(self._link.exec_prepared(*call, pq.Format.BINARY))
+        self._link.send_query_prepared(*call, pq.Format.BINARY)
+        return self._only_result()
 
     def stream(self, statement: str, parameters: Parameters, size: int) -> Iterator[list[Any]]:
         self._link.send_query_prepared(*self._call(statement, parameters), pq.Format.BINARY)
         self._link.set_chunked_rows_mode(size)
-        try:
-            while result := self._next_result():
-                if found := self.load(self._checked(result)):
-                    yield found
-        finally:
-            while self._link.transaction_status == pq.TransactionStatus.ACTIVE:
-                self._next_result()
+        while result := self._next_result():
+            if found := self.load(self._checked(result)):
+                yield found
 
     def load(self, result: PGresult) -> list[Any]:
         self._adapters.set_pgresult(result)
@@ -101,13 +109,31 @@ class _Session:
             self.command("")
         key = statement, self._adapters.types
         if key not in self._names:
-            name = b"ours_%d" % len(self._names)
-            self._checked(self._link.prepare(name, text, self._adapters.types))
+            name = b"ours_%d" % next(self._numbers)
+            self._link.send_prepare(name, text, self._adapters.types)
+            self._only_result()
             self._names[key] = name
         return self._names[key], sent, self._adapters.formats
 
     def _begin_is_due(self) -> bool:
         return not self.connection.autocommit and self._link.transaction_status == pq.TransactionStatus.IDLE
+
+    def _is_running(self) -> bool:
+        return self._link.transaction_status == pq.TransactionStatus.ACTIVE
+
+    def _abandon(self, *, cancel: bool) -> None:
+        """Frees the connection of a statement whose results nobody will read."""
+        try:
+            if cancel:
+                self.connection.cancel_safe(timeout=_CANCEL_SECONDS)
+            while self._is_running():
+                self._next_result()
+        except psycopg.OperationalError:
+            self.connection.close()
+
+    def _only_result(self) -> PGresult:
+        first, *_ = iter(self._next_result, None)
+        return self._checked(first)
 
     def _next_result(self) -> PGresult | None:
         # `get_result` would wait too, but keep the GIL.
