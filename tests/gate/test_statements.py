@@ -64,6 +64,10 @@ def test_changes_told_in_other_words_are_noticed(shares):
         ("Lives in Lyon", "Moved to Marseille"),
         ("The user drinks coffee", "The user doesn’t drink coffee any more"),
         ("Maria plays squash on Mondays", "Maria stopped playing squash"),
+        ("Is training for a marathon", "Is not training for a marathon anymore"),
+        ("I'm writing a novel", "I've stopped writing a novel"),
+        ("Uses Vim", "Uses VS Code instead of Vim"),
+        ("Enjoys hiking", "Is no longer into hiking"),
     ],
 )
 def test_a_plain_retraction_replaces(earlier, later):
@@ -74,6 +78,8 @@ def test_a_plain_retraction_replaces(earlier, later):
     ("earlier", "later"),
     [
         ("Lives in Austin", "Lives in Denver"),
+        ("I work at Siemens", "Started a new job at Bosch"),
+        ("I drink wine", "I'm not drinking wine now"),
         ("Stand-up is at 9:00", "Stand-up is at 9:30"),
         ("I work at Acme and have two cats", "I no longer work at Acme"),
         ("I drink coffee", "I quit coffee but went back to it"),

@@ -41,6 +41,7 @@ class Claim:
     added: bool = False  # "also", "sometimes"
     current: bool = True  # not a past event, a wish, a guess or a passing state
     intended: bool = False  # a plan or wish, which only its like can take back
+    under_way: bool = False  # it may hold only for the moment: "is training"
     dated: bool = False  # it tells when the change happened, which may be long ago
     sure: bool = True  # read well enough for a memory to be replaced on the strength of it
 

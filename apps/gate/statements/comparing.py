@@ -60,6 +60,9 @@ def _compare(old: Claim, new: Claim, similarity: float, *, terse: bool) -> Relat
         doubt = suspect or another_figure(old, new, similarity)
         return CONFLICTS if doubt else COEXISTS
     doubtful = not (old.sure and new.sure) or old.dated or new.dated or old.added
+    if old.under_way or new.under_way:
+        called_off = old.under_way and old.verb == new.verb and new.negated and new.changed
+        doubtful = doubtful or not called_off
     return CONFLICTS if verdict is REPLACES and doubtful else verdict
 
 

@@ -154,6 +154,8 @@ def _sense(claim: Claim, group: VerbGroup, phrases: list[Phrase]) -> Sense:
         sense = FRAMES.get((verb, phrase.preposition)) if phrase.preposition else None
         if sense is None or (sense.effect == "-" and any(p.preposition == "to" for p in phrases)):
             continue
+        if has_object and phrases[0].head in EMPLOYMENT and verb in OBTAINING:
+            break  # "started a job at Acme" is about the person
         if has_object and sense.effect == "+" and not claim.who and not phrases[0].named:
             claim.who = phrases[0].stems  # "moved the launch to May" is about the launch
             phrases[0] = phrases.pop(at)
@@ -194,7 +196,8 @@ def _apply_verb(claim: Claim, group: VerbGroup, sense: Sense) -> None:
     if effect == "!" or (event and effect == "-"):
         claim.negated = not group.negated
         claim.sure = claim.sure and claim.negated  # "does not hate" is not "likes"
-    if (group.ongoing and group.verb not in LASTING) or group.helper == "can":
+    claim.under_way = group.ongoing and group.verb not in LASTING
+    if group.helper == "can":
         claim.sure = False
     if group.modal:
         # "The launch will be in May" is a fact about now; "I will live in Rome" is not.

@@ -67,7 +67,7 @@ def _plainly_rejects(frame: str | None, old: Claim, new: Claim) -> bool:
     if new.rejected != old.value or not old.details <= new.details or old.frame == "like":
         return False
     if old.frame == new.frame:
-        return new.changed or new.value == old.rejected
+        return new.changed or frame == "use" or new.value == old.rejected
     # Someone who works in Leeds, or is from there, may still have moved from it.
     return frame in ("home", "use") or (frame in SWITCHABLE and (new.switched or old.thing))
 
