@@ -1,6 +1,6 @@
 from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.urls import ResolverMatch, get_resolver
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -74,4 +74,8 @@ class ApiShortcut:
             if answer := outage_answer(request, error):
                 return answer
             raise
+        if isinstance(response, HttpResponseNotAllowed):
+            allowed = response["Allow"]
+            response = error_answer(405, "method_not_allowed", f"This route takes only {allowed}.")
+            response["Allow"] = allowed
         return response

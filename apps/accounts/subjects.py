@@ -27,7 +27,10 @@ def keyed_digest(tenant: Tenant, *parts: str | bytes) -> bytes:
 
 @contextmanager
 def reading_subject(actor: Actor, who: Who) -> Iterator[Subject | None]:
-    """A transaction that sees only this subject's rows. Gives None for an unknown subject."""
+    """A transaction that sees only this subject's rows.
+
+    For an unknown subject it gives None, and stays the tenant's: the request's own row is about nobody.
+    """
     with _scope_of(actor):
         yield _find(actor, who, lock=False)
 

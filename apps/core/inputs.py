@@ -91,6 +91,9 @@ def _cleaned(value: Any, levels_left: int) -> Any:
         return {_cleaned(name, 0): _cleaned(item, levels_left - 1) for name, item in value.items()}
     if isinstance(value, list):
         return [_cleaned(item, levels_left - 1) for item in value]
+    # PostgreSQL gives 1e30 back as a whole number, which no answer could then carry.
+    if isinstance(value, float) and abs(value) >= 2**63:
+        raise ValueError("Input should hold only numbers below 9.2e18 in size; send others as strings")
     return value
 
 

@@ -39,6 +39,7 @@ def test_a_missing_field_is_named(app, field):
         ("metadata", nested(7)),
         ("metadata", {"note": "zqx" * 3000}),
         ("metadata", {"number": 10**30}),
+        ("metadata", {"numbers": [-6.02e23]}),
         ("expire_at", "2999-01-01"),
     ],
 )
@@ -87,6 +88,20 @@ def test_a_broken_body_gets_a_clear_answer(app, body):
 
     assert response.status_code in (400, 422)
     assert response.json()["detail"].startswith("body")
+
+
+def test_a_wrong_method_gets_an_error_like_any_other(app):
+    response = app.call("PUT", "/recall", {})
+
+    assert (response.status_code, response["Allow"]) == (405, "POST")
+    assert response.json()["code"] == "method_not_allowed"
+
+
+def test_the_largest_number_in_metadata_comes_back(app):
+    app.save("Likes green tea", metadata={"most": 9.2e18, "least": -9.2e18})
+
+    (item,) = app.ok("POST", "/recall", {"subject": proposal("")["subject"], "query": "tea"})["items"]
+    assert item["metadata"] == {"most": 9.2e18, "least": -9.2e18}
 
 
 def test_a_batch_past_the_limit_is_refused_whole(app):
