@@ -10,9 +10,9 @@ import Stemmer
 from apps.core.function_words import FUNCTION_WORDS, JAPANESE_GRAMMAR
 from apps.core.text import normalised
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _VOWEL_SIGNS = "\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+[+#]*)")
+_WORD = re.compile(f"([{UNSPACED}]+)|((?:[^\\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+[+#]*)")
 _KANA = re.compile("[\u3040-\u30ff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NEGATED = re.compile(r"\b(?:can|won|\w+n)'t\b|\bcannot\b")

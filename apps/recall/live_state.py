@@ -9,9 +9,15 @@ from django.utils import timezone
 
 from apps.accounts.models import Subject
 from apps.accounts.subjects import lock_subject
+from apps.core.terms import UNSPACED
 from apps.core.text import normalised
 from apps.recall.questions import Item
 from apps.records.models import Memory
+
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+# "4.5", "-5" and "C++" are one piece each, and so is a character of a script without spaces.
+_PIECE = re.compile(rf"(?:(?<!\w)-(?=\d))?(?:[^\W{UNSPACED}]|(?<=\d)[.,:](?=\d))+[+#]*|\S")
+_DOUBT = re.compile(r"\b(?:not|no longer|never|from|was|used to)\b|n ' t\b|[不没沒않]|な い|ま せ ん")
 
 
 def overrule(subject: Subject, items: Sequence[Item], state: Mapping[str, Any]) -> None:
@@ -31,7 +37,10 @@ def as_text(value: object) -> str:
 
 
 def _agrees(content: str, value: str) -> bool:
-    said, wanted = normalised(content), normalised(value)
-    if re.search(r"\b(?:not|no longer|never|from|was|used to)\b|n't\b", said):
-        return said == wanted
-    return bool(wanted) and re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", said) is not None
+    """Whether the text names the value, in whole words, and nothing beside it could take that back."""
+    before, named, after = _spaced(content).partition(_spaced(value))
+    return bool(named.strip()) and not _DOUBT.search(f"{before} {after}")
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(_PIECE.findall(_THOUSANDS.sub('', normalised(text))))} "

@@ -73,6 +73,8 @@ def line_of(item: Item) -> str:
         labels = ["document"]
     else:
         labels = [item.category, "confirmed" if item.confirmed else "inferred"]
+    if item.scope and item.layer == Layer.MEMORIES:
+        labels.append("for this context")  # or a key's general value would look just as current
     labels.append(item.observed_at.date().isoformat())
     if item.possibly_outdated:
         labels.append("possibly outdated")

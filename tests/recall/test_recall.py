@@ -136,6 +136,33 @@ def test_live_state_beats_a_memory_with_the_same_key(app):
         assert Request.objects.get(id=answer["request_id"]).stale == 1
 
 
+@pytest.mark.parametrize(
+    ("content", "same", "other"),
+    [
+        ("Wears shoes of size 4.5", 4.5, 4),
+        ("The team has 1,200 seats", 1200, 200),
+        ("Keeps the freezer at -18", -18, 18),
+        ("Writes mostly in C++", "c++", "C"),
+        ("The course is not started", "not started", "started"),
+        ("Her favourite dish is 炒饭", "饭", "面"),
+    ],
+)
+def test_live_state_is_compared_with_whole_words_and_numbers(app, content, same, other):
+    app.save(content, key="value")
+
+    assert app.recall(content, state={"value": same})["items"][0]["live_value"] is None
+    assert app.recall(content, state={"value": other})["items"][0]["live_value"] == str(other)
+
+
+def test_the_prompt_tells_a_scopes_value_from_the_general_one(app):
+    app.save("Uses the dark theme", key="theme")
+    app.save("Uses the light theme", key="theme", scope="work")
+
+    lines = [line for line in app.recall("theme", scope="work")["prompt"].splitlines() if "theme" in line]
+
+    assert {("light" in line, "for this context" in line) for line in lines} == {(True, True), (False, False)}
+
+
 def test_the_log_says_what_was_considered_filtered_and_returned_in_no_words(stocked, superuser):
     held = stocked.propose("Her dog gives her asthma", category="health")["memory"]
     answer = stocked.recall("What zqxmarker dog does she own?", limit=1)
