@@ -119,7 +119,7 @@ class _Session:
         return not self.connection.autocommit and self._link.transaction_status == pq.TransactionStatus.IDLE
 
     def _is_running(self) -> bool:
-        return self._link.transaction_status == pq.TransactionStatus.ACTIVE
+        return bool(self._link.transaction_status == pq.TransactionStatus.ACTIVE)
 
     def _abandon(self, *, cancel: bool) -> None:
         """Frees the connection of a statement whose results nobody will read."""
