@@ -1,3 +1,5 @@
+from typing import cast
+
 from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
@@ -35,7 +37,7 @@ class ApiShortcut:
         self.get_response = get_response
         self._fixed_routes: dict[str, ResolverMatch] = {}
         # Here, so that the answer to a failure gets the headers too.
-        self.answer = convert_exception_to_response(self._call_view)
+        self.answer = cast(Handler, convert_exception_to_response(self._call_view))
         self.headers = {
             "Cache-Control": "no-store",
             "X-Content-Type-Options": "nosniff",
