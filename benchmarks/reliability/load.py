@@ -21,6 +21,7 @@ from tests.support.server import Server, running_server
 
 WRITE_SHARE = 0.05
 INTERVALS = 10
+WARM_UP_RECALLS = 100
 TARGET_RATE = 200
 MOST_MEGABYTES = 1_000
 MOST_GROWTH = 0.05
@@ -61,6 +62,12 @@ class Load:
         self._unmarked: list[tuple[str, str]] = []  # ids, and who was given them
         self.rates: list[float] = []
         self.megabytes: list[float] = []
+
+    async def warm_up(self) -> None:
+        """Setting up sent one tenant's requests only, so the server would at first take it for a flooder."""
+        for _ in range(WARM_UP_RECALLS):
+            with closing(Connection(self._server.port)) as connection:
+                await self._recall(connection, self._random.choice(self._owners), Tally())
 
     async def steady(self) -> None:
         end = time.monotonic() + self._plan.seconds
@@ -145,6 +152,7 @@ def run(plan: Plan, *serve_options: str) -> Load:
         if plan.reflect:
             with server.superuser() as database:
                 database.execute(_REFLECT_NOW)
+        asyncio.run(load.warm_up())
         asyncio.run(load.steady())
         asyncio.run(load.flood())
         load.trace_unmarked_rows()
