@@ -9,7 +9,6 @@ import argparse
 import csv
 import os
 import subprocess
-import sys
 import time
 from itertools import cycle, islice, product
 from pathlib import Path
@@ -61,7 +60,7 @@ def _measure(rows: int, each: int) -> list[str]:
         if status:
             raise SystemExit("The import failed.")
         outcome = next(line for line in report.read_text().splitlines() if line.startswith("Done"))
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = usage.ru_maxrss / 2**10
     return [f"{rows:,}", f"{peak:,.0f}", f"{rows / seconds:,.0f}", outcome.removeprefix("Done: ")]
 
 

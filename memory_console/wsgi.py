@@ -1,4 +1,4 @@
-"""The application that each web worker serves, loaded in full before the workers are forked."""
+"""The application that each web worker serves, loaded in full before `serve` forks."""
 
 import gc
 import os

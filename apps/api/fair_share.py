@@ -40,11 +40,15 @@ class _Turns:
         self.running: dict[int, _Running] = {}  # by thread
         self.refused: dict[bytes, UUID] = {}  # the tenants of credentials, by digest
         self._recent: deque[UUID] = deque(maxlen=RECENT_REQUESTS)
-        self._company_until = 0.0
+        self._noted_at = self._company_until = 0.0
 
     def note(self, tenant_id: UUID) -> None:
+        now = time.monotonic()
+        if now - self._noted_at > COMPANY_SECONDS:
+            self._recent.clear()
         if self._recent and self._recent[-1] != tenant_id:
-            self._company_until = time.monotonic() + COMPANY_SECONDS
+            self._company_until = now + COMPANY_SECONDS
+        self._noted_at = now
         self._recent.append(tenant_id)
 
     def is_over_share(self, tenant_id: UUID, *, large: bool) -> bool:

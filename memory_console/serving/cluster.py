@@ -1,6 +1,5 @@
-"""The django-q cluster. Importing django_q.cluster sets Django up."""
+"""The django-q cluster."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -16,7 +15,6 @@ from django_q import worker
 from django_q.cluster import Sentinel
 from django_q.signals import post_execute_in_worker, post_spawn
 
-from apps.core.embedding import embedder
 from memory_console.serving.child import obey_supervisor
 from memory_console.serving.tidying import keep_tidy
 
@@ -52,16 +50,9 @@ def main() -> None:
     post_spawn.connect(prepare_worker)
     stopping = threading.Event()
     obey_supervisor(stop=stopping.set)
-    embedder()  # before the fork, so that the workers share one copy
-    # A collection in a forked process would otherwise copy every page that holds an object.
-    gc.freeze()
     try:
         Guard(stopping, threading.Event(), uuid.uuid4())
     except OperationalError:
         logger.error("The cluster cannot reach the database")
         # An ordinary exit would wait for the workers.
         os._exit(1)
-
-
-if __name__ == "__main__":
-    main()

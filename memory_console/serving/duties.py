@@ -1,25 +1,29 @@
 """What every node does every few seconds. A schedule would fire on one node, and wait for a free worker."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
 
 from django.db import OperationalError, connection
 
-from apps.audit.keeping import SECONDS_BETWEEN_SEALS, SERVING_APPLICATION_NAME, keep_log
+from apps.audit.keeping import SECONDS_BETWEEN_SEALS, keep_log
 from apps.webhooks.dispatch import wake_dispatcher
+from memory_console.serving.address import Address
+from memory_console.serving.child import obey_supervisor
+from memory_console.serving.stand_in import stand_in
 
 logger = logging.getLogger(__name__)
 
 SECONDS_AFTER_A_FAILURE = 2
 
 
-def start_duties() -> None:
-    # These connections never close, so `restore` can always tell that a node is running.
-    connection.settings_dict["OPTIONS"]["application_name"] = SERVING_APPLICATION_NAME
+def main(address: Address) -> None:
+    obey_supervisor(stop=lambda: os._exit(0))
     for duty, seconds in ((keep_log, SECONDS_BETWEEN_SEALS), (wake_dispatcher, 1)):
         threading.Thread(target=_repeat, args=(duty, seconds), daemon=True).start()
+    stand_in(address)
 
 
 def _repeat(duty: Callable[[], None], seconds: float) -> None:

@@ -3,12 +3,12 @@
 import json
 import select
 import socket
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from typing import NoReturn
 
 from memory_console.errors import StartupError
 from memory_console.failures import RETRY_AFTER_SECONDS
@@ -57,31 +57,19 @@ class _StandIn(ThreadingTCPServer):
         """The caller has hung up or gone quiet."""
 
 
-@contextmanager
-def standing_in(address: Address) -> Iterator[None]:
-    stopping = threading.Event()
-    # Only Linux shares a port's connections out among its listeners.
-    if sys.platform == "linux":
-        threading.Thread(target=_watch, args=(address, stopping), daemon=True).start()
-    try:
-        yield
-    finally:
-        stopping.set()
-
-
-def _watch(address: Address, stopping: threading.Event) -> None:
-    while not stopping.wait(SECONDS_BETWEEN_LOOKS):
+def stand_in(address: Address) -> NoReturn:
+    while True:
+        time.sleep(SECONDS_BETWEEN_LOOKS)
         with suppress(StartupError, OSError):
             address.check_free()
-            _answer_until_relieved(address, stopping)
+            _answer_until_relieved(address)
 
 
-def _answer_until_relieved(address: Address, stopping: threading.Event) -> None:
+def _answer_until_relieved(address: Address) -> None:
     with _StandIn(address) as server:
         threading.Thread(target=server.serve_forever, args=[SECONDS_BETWEEN_LOOKS], daemon=True).start()
-        while not stopping.wait(SECONDS_BETWEEN_LOOKS):
-            if (answer := address.ask_health()) and answer.getheader("Server") != _NAME:
-                break
+        while not (answer := address.ask_health()) or answer.getheader("Server") == _NAME:
+            time.sleep(SECONDS_BETWEEN_LOOKS)
         server.shutdown()
         while select.select([server], [], [], 0)[0]:
             server.handle_request()

@@ -1,25 +1,30 @@
-"""Keeps the web server, the cluster and the embedded database running."""
+"""Keeps the web server, the cluster, the duties and the embedded database running."""
 
 import logging
+import os
 import signal
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 from typing import NoReturn
 
 from django.conf import settings
 
 from apps.audit.keeping import SERVING_APPLICATION_NAME
+from apps.core.embedding import embedder
+from apps.core.errors import Unavailable
 from memory_console.errors import StartupError
 from memory_console.postgres.embedded import EmbeddedServer
+from memory_console.serving import cluster, duties, heap, web
 from memory_console.serving.address import Address
-from memory_console.serving.child import Child
-from memory_console.serving.stand_in import standing_in
+from memory_console.serving.child import STOP_SIGNALS, Child, obey_supervisor
 
 logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 10
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def exit_on_signal() -> None:
@@ -35,34 +40,42 @@ def exit_on_signal() -> None:
 
 
 def fetch_model() -> None:
-    if status := Child("memory_console.serving.model", [], {}).wait():
-        # The child has printed the sentence.
-        raise SystemExit(status)
+    """In a fork, since a download starts threads."""
+    if Child("model", _try_model).wait():
+        raise SystemExit(1)
+
+
+def _try_model() -> None:
+    obey_supervisor(stop=lambda: os._exit(1))
+    try:
+        embedder()
+    except Unavailable as error:
+        print(error.detail, file=sys.stderr)
+        raise SystemExit(1) from None
 
 
 @contextmanager
 def running_children(address: Address, *, workers: int, threads: int, backlog: int) -> Iterator[list[Child]]:
     """Enters once requests are being served."""
-    environment = {
-        # glibc would give each thread a heap of its own, and each heap keeps its peak size.
-        "MALLOC_ARENA_MAX": "2",
-        "PGAPPNAME": SERVING_APPLICATION_NAME,
-        "MEMORY_CONSOLE_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, address.host]),
-    }
+    # Its connections never all close, so `restore` can always tell that a node is running.
+    os.environ["PGAPPNAME"] = SERVING_APPLICATION_NAME
+    settings.ALLOWED_HOSTS.append(address.host)
+    settings.WEB_THREADS = threads
+    heap.limit_arenas()
+    load_application = import_module("memory_console.wsgi").in_worker
+    heap.trim()
     address.check_free()
-    web_arguments = [str(value) for value in (address.ip, address.port, workers, threads, backlog)]
-    web = Child("memory_console.serving.web", web_arguments, environment)
-    children = [web]
+    children = [Child("web", partial(web.main, load_application, address, workers, backlog))]
     try:
         while not address.is_healthy():
-            if not web.is_running():
+            if not children[0].is_running():
                 raise StartupError("The web server did not start: the lines above say what to fix.")
             time.sleep(0.05)
-        children.append(Child("memory_console.serving.cluster", [], environment))
-        with standing_in(address):
-            yield children
+        children.append(Child("duties", partial(duties.main, address)))
+        children.append(Child("cluster", cluster.main))
+        yield children
     finally:
-        for child in children:
+        for child in reversed(children):
             child.ask_to_stop()
         deadline = time.monotonic() + GRACE_SECONDS
         for child in children:

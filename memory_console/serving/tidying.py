@@ -1,6 +1,5 @@
 """Housekeeping in each process that serves requests or jobs."""
 
-import ctypes
 import threading
 import time
 from contextlib import suppress
@@ -8,6 +7,7 @@ from contextlib import suppress
 from django.db import Error, connection
 
 from apps.records.index_cache import drop_removed
+from memory_console.serving import heap
 
 EVERY_SECONDS = 10
 
@@ -18,12 +18,9 @@ def keep_tidy() -> None:
 
 
 def _tidy_for_ever() -> None:
-    # glibc keeps freed memory, such as a large batch's, until it is asked to give it back.
-    trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None)
     while True:
         time.sleep(EVERY_SECONDS)
         with suppress(Error):  # the database is away; the next round tries again
             drop_removed()
         connection.close()
-        if trim_heap:
-            trim_heap(0)
+        heap.trim()

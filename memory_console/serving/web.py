@@ -1,22 +1,24 @@
-"""The web server's main process. It loads the application, and its workers share that copy."""
+"""The web server's main process."""
 
 import os
 import signal
-import sys
-from importlib import import_module
+from collections.abc import Callable
+from typing import Any
 
+from django.conf import settings
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.mp import WorkerProcess
 
+from memory_console.serving.address import Address
 from memory_console.serving.child import obey_supervisor
 
 
-def main(address: str, port: int, workers: int, threads: int, backlog: int) -> None:
+def main(
+    load_application: Callable[[], Callable[..., Any]], address: Address, workers: int, backlog: int
+) -> None:
     obey_supervisor(stop=lambda: os.kill(os.getpid(), signal.SIGTERM))
-    os.environ["MEMORY_CONSOLE_THREADS"] = str(threads)
-    wsgi = import_module("memory_console.wsgi")
     # granian has no option for this. A spawned worker would take 100 MB more, and seconds to start.
     WorkerProcess._spawn_method = "fork"
     Granian(
@@ -24,10 +26,10 @@ def main(address: str, port: int, workers: int, threads: int, backlog: int) -> N
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        address=address,
-        port=port,
+        address=address.ip,
+        port=address.port,
         workers=workers,
-        blocking_threads=threads,
+        blocking_threads=settings.WEB_THREADS,
         # A thread's database connection and prepared statements end with it.
         blocking_threads_idle_timeout=600,
         backpressure=backlog,
@@ -37,8 +39,4 @@ def main(address: str, port: int, workers: int, threads: int, backlog: int) -> N
         respawn_interval=0.1,
         workers_kill_timeout=8,
         log_level=LogLevels.error,
-    ).serve(target_loader=wsgi.in_worker, wrap_loader=False)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1], *map(int, sys.argv[2:]))
+    ).serve(target_loader=load_application, wrap_loader=False)

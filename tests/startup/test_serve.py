@@ -137,10 +137,12 @@ def test_a_failed_task_is_logged_without_its_message_and_not_stored(server):
     assert "marmalade" not in server.output
 
 
-def test_web_workers_are_forked_and_so_share_one_copy_of_the_application(server):
-    web = server.child("web")
+def test_the_processes_are_forks_of_a_supervisor_with_one_thread(server):
+    supervisor, *_ = server.processes()
+    forks = [server.child("duties"), *server.child("web").children(), *server.child("cluster").children()]
 
-    assert {tuple(worker.cmdline()) for worker in web.children()} == {tuple(web.cmdline())}
+    assert supervisor.num_threads() == 1
+    assert {tuple(each.cmdline()) for each in forks} == {tuple(supervisor.cmdline())}
 
 
 def test_callers_are_told_to_retry_until_a_killed_web_server_task_worker_and_database_are_back(server):
@@ -149,17 +151,24 @@ def test_callers_are_told_to_retry_until_a_killed_web_server_task_worker_and_dat
             answer = httpx.post(f"{server.url}/api/v1/recall", content=b"x" * 2_000_000, verify=False)
             return answer if answer.status_code == 503 else None
 
-    web, cluster, postgres = (server.child(name) for name in ("web", "cluster", "postgres"))
-    doomed = [web, *web.children(), cluster, *cluster.children(), postgres]
-    web.kill()
-    answer = wait_until(refusal, seconds=20)
+    supervisor, *_ = server.processes()
+    web, cluster, duties, postgres = map(server.child, ("web", "cluster", "duties", "postgres"))
+    doomed = [web, *web.children(), cluster, *cluster.children(), duties, postgres]
+    supervisor.suspend()  # or the web server would be back before anybody had missed it
+    try:
+        os.killpg(web.pid, signal.SIGKILL)
+        answer = wait_until(refusal, seconds=20)
+    finally:
+        supervisor.resume()
     assert (answer.json()["code"], answer.headers["Retry-After"]) == ("unavailable", "2")
 
-    cluster.children()[0].kill()
-    postgres.kill()
+    wait_until(lambda: all(server.is_healthy() for _ in range(20)))
+    for process in (server.child("web"), cluster.children()[0], duties, postgres):
+        process.kill()
     wait_until(lambda: have_ended(doomed))
     wait_until(lambda: all(server.is_healthy() for _ in range(20)))
     assert run_a_task(server)
+    assert server.child("duties") not in (None, duties)
 
 
 def test_nothing_outlives_a_killed_supervisor_and_the_next_start_has_the_data(server):

@@ -103,12 +103,12 @@ class Server:
         return False
 
     def child(self, name):
-        """The main process of "web", "cluster" or "postgres"."""
+        """The main process of "web", "cluster", "duties" or "postgres"."""
         if name == "postgres":
             return psutil.Process(int((self.data_dir / "postgres/postmaster.pid").read_text().split()[0]))
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
-                if f"memory_console.serving.{name}" in child.cmdline():
+                if child.name() == f"memory-{name}":
                     return child
         return None
 

@@ -10,7 +10,6 @@ from apps.accounts.setup import issue_setup_token
 from apps.records.reembedding import is_unfinished, rows_left
 from memory_console.database import ready_database
 from memory_console.serving.address import Address
-from memory_console.serving.duties import start_duties
 from memory_console.serving.supervisor import exit_on_signal, fetch_model, running_children, supervise
 
 
@@ -22,7 +21,7 @@ def number(text: str) -> int:
 
 class Command(BaseCommand):
     help = "Runs the database, the web server and the background jobs, until Ctrl-C or SIGTERM."
-    # The checks would load every view into this process, which serves none.
+    # The checks would load every view before the options have been applied.
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -50,7 +49,6 @@ class Command(BaseCommand):
             with running_children(address, workers=workers, threads=threads, backlog=backlog) as children:
                 self._greet(address)
                 connections.close_all()
-                start_duties()
                 supervise(children, database)
 
     def _greet(self, address: Address) -> None:
