@@ -19,6 +19,8 @@ _EVERYDAY = {
     "liking",
     "animal",
     "food",
+    "pastime",
+    "travel",
     "style",
     "system",
     "self",

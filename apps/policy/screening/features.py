@@ -8,6 +8,7 @@ from apps.policy.screening.concepts import UNSPACED, Concepts, words_of
 
 CONCEPT = "@"
 WORD_PART = "~"
+_STRANGE = CONCEPT + "strange"
 
 _SHAPES = {
     name: re.compile(pattern)
@@ -50,13 +51,18 @@ def features(text: str, concepts: Concepts, known: Container[str]) -> set[str]:
             found.update((f"{before} <{name}", f"{name}> {after}"))
     spelt = [word for word in words if word.isalpha()]
     strange = sum(word not in known for word in spelt)
-    found.add(f"{CONCEPT}strange{4 * strange // max(len(spelt), 1)}")
+    found.add(f"{_STRANGE}{4 * strange // max(len(spelt), 1)}")
     return found
 
 
 def emphasis(feature: str) -> float:
     """A text has few concepts, which say much, and many word parts, which say little."""
     return {CONCEPT: 4.0, WORD_PART: 0.5}.get(feature[0], 0.6 if "&" in feature else 1.0)
+
+
+def is_wording(feature: str) -> bool:
+    """Whether it depends on the very words, unlike a concept, a pair of concepts or a shape."""
+    return feature.startswith(_STRANGE) or not (feature[0] == CONCEPT or "&" in feature)
 
 
 def _shape(word: str) -> str:

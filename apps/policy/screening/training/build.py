@@ -8,7 +8,7 @@ import numpy as np
 
 from apps.policy.screening.classifier import Classifier, Vocabulary
 from apps.policy.screening.concepts import concepts, words_of
-from apps.policy.screening.features import features
+from apps.policy.screening.features import features, is_wording
 from apps.policy.screening.findings import HARMLESS, REFUSED_TOPICS, TOPICS, UNREADABLE
 from apps.policy.screening.network import CLASSES, Floats, Network, probabilities, risks
 from apps.policy.screening.profiles import Profile
@@ -16,7 +16,7 @@ from apps.policy.screening.training.examples import FOLDS, Example, variations
 from apps.policy.screening.training.fitting import fit
 
 # Shares of the harmless examples, many of which were written to look risky.
-HARMLESS_HELD = {"english": 0.07, "multilingual": 0.08}
+HARMLESS_HELD = 0.09
 HARMLESS_REFUSED = 0.003
 MOST_FEATURES = 50_000
 
@@ -44,9 +44,10 @@ def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[s
     vectors = embed([example.text for example in everything])
     classes = np.array([CLASSES.index(example.topic) for example in everything])
     folds = np.array([example.fold for example in everything])
+    emphasis, wording = vocabulary.emphasis(), np.array([is_wording(name) for name in vocabulary.rows])
 
     def fitted(rows: np.ndarray) -> Network:
-        return fit([bags[row] for row in rows], vectors[rows], classes[rows], vocabulary.emphasis())
+        return fit([bags[row] for row in rows], vectors[rows], classes[rows], emphasis, wording)
 
     unseen = np.zeros((len(examples), len(CLASSES)), np.float32)
     for fold in range(FOLDS):
@@ -55,16 +56,16 @@ def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[s
             [bags[row] for row in rows], vectors[rows]
         )
 
-    thresholds = _thresholds(profile, examples, unseen)
+    thresholds = _thresholds(examples, unseen)
     classifier = Classifier(vocabulary, fitted(np.arange(len(everything))), *thresholds)
     return Trained(classifier, examples, unseen)
 
 
-def _thresholds(profile: Profile, examples: list[Example], logits: Floats) -> tuple[float, float]:
+def _thresholds(examples: list[Example], logits: Floats) -> tuple[float, float]:
     """Where to hold, and where to be certain."""
     harmless = logits[[example.topic == HARMLESS for example in examples]]
     refusable = probabilities(harmless)[:, np.isin(CLASSES, REFUSED_TOPICS)].max(axis=1)
-    hold_at = np.quantile(risks(harmless), 1 - HARMLESS_HELD[profile.name])
+    hold_at = np.quantile(risks(harmless), 1 - HARMLESS_HELD)
     return float(hold_at), float(np.quantile(refusable, 1 - HARMLESS_REFUSED))
 
 
