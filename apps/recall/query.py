@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+from django.conf import settings
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -12,6 +13,7 @@ from apps.core.background import meanwhile
 from apps.core.dates import Period, periods_in
 from apps.core.embedding import Vectors, embed
 from apps.core.terms import foreign_terms, search_terms, term_number, whole_text_number
+from apps.policy.screening.profiles import ENGLISH
 from apps.recall.abstention import Intent, intent_of
 from apps.recall.questions import Question
 
@@ -26,6 +28,7 @@ class Query:
     now: datetime
     intent: Intent
     is_foreign: bool
+    is_legible: bool  # to the embedding model
 
 
 def start_embedding(question: Question) -> Future[Vectors]:
@@ -46,4 +49,5 @@ def read_query(question: Question, embedding: Future[Vectors]) -> Query:
         now=now,
         intent=intent_of(question.query),
         is_foreign=bool(foreign),
+        is_legible=ENGLISH.model != settings.EMBEDDING_MODEL or ENGLISH.knows_script_of(question.query),
     )

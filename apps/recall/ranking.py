@@ -53,6 +53,8 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
     share = query.intent.following_share
 
     meaning = index.cosines(query.embedding.result()[0])
+    if not query.is_legible:
+        meaning = meaning * (words > 0)  # to the model, all text in that script is alike
     signals = {"meaning": weights.meaning * meaning} | signals
     matches += signals["meaning"]
     fits |= meaning >= floor

@@ -2,6 +2,7 @@ import pytest
 
 from apps.core.terms import foreign_terms, search_terms
 from apps.policy.screening.profiles import MULTILINGUAL
+from tests.review.desk import Desk
 
 
 @pytest.fixture
@@ -52,3 +53,12 @@ def test_a_rare_name_is_still_found_by_its_word(multilingual_app):
 
     assert first["content"] == "Mein Projekt heißt Turmfalke"
     assert first["why"]["words"] == pytest.approx(1)
+
+
+def test_the_english_model_finds_chinese_by_its_words_and_otherwise_abstains(app):
+    desk = Desk.at(app.tenant)
+    for fact in ("每天早上都喝一杯绿茶", "周末经常去西湖边跑步"):
+        desk.decide(desk.case_of(app.propose(fact)["memory"]))
+
+    assert app.recalled("绿茶") == app.recalled("她喝什么茶？") == ["每天早上都喝一杯绿茶"]
+    assert app.recall("量子力学")["abstained"]
