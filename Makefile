@@ -8,7 +8,7 @@ run: .venv/.runtime
 	@exec .venv/bin/python manage.py serve --host "$(HOST)" --port "$(PORT)"
 
 test: .venv/.development
-	PYTHONDONTWRITEBYTECODE= .venv/bin/python -m pytest -n 2 --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= .venv/bin/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check: .venv/.development
 	.venv/bin/ruff check .

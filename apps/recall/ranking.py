@@ -149,9 +149,8 @@ def _standing(index: SearchIndex, query: Query, weights: Weights) -> dict[str, S
         )
         for label in index.labels
     ]
-    signals["confirmed"], signals["authority"], signals["scope"] = np.array(by_label).T.take(
-        index.label_of, axis=1
-    )
+    by_row = np.array(by_label).reshape(-1, 3).T.take(index.label_of, axis=1)
+    signals["confirmed"], signals["authority"], signals["scope"] = by_row
     if "authority" in index.columns:
         signals["authority"] = weights.authority * index.columns["authority"]
     return signals
