@@ -40,7 +40,7 @@ bench: .venv/.benchmarks .peers/.ready
 	@touch $@
 
 .peers/.ready: $(wildcard benchmarks/systems/requirements-*.txt)
-	micromamba create --yes --quiet --prefix .peers/postgres --channel conda-forge postgresql=18 pgvector
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.peers/postgres" --channel conda-forge postgresql=18 pgvector
 	for name in libraries hindsight; do \
 		$(PYTHON) -m venv .peers/$$name && \
 		.peers/$$name/bin/python -m pip install --quiet -r benchmarks/systems/requirements-$$name.txt || exit; \
