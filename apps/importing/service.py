@@ -78,6 +78,7 @@ def run_import(
                 tally.refused += 1
                 tally.malformed += refusal.malformed
                 on_refusal(refusal)
+            window.clear()  # or two would be in memory while the next is read
     if not dry_run:
         counts = {name: getattr(tally, name) for name in ("saved", "held", "duplicate", "refused")}
         counts["skipped"] = tally.skipped.total()

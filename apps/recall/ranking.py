@@ -1,6 +1,6 @@
 """Ranks the eligible rows of an index. A score is the sum of its signals, which `why` lists.
 
-Every row is matched against the query. The signals that can only reorder close rows count for a shortlist.
+Every row is matched against the query. The signals that can only reorder close rows go to a shortlist.
 """
 
 from dataclasses import dataclass
@@ -48,7 +48,6 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
     words = coverage(index, eligible, query.terms)
     signals, fits = _literal_matches(index, query, words, weights)
     matches = sum(signals.values(), np.zeros(len(index)))
-    standing = _standing(index, query, weights)
     floor = meaning_floor(query.intent, weights.min_meaning, int(np.count_nonzero(eligible)))
     share = query.intent.following_share
 
@@ -66,7 +65,7 @@ def rank(index: SearchIndex, eligible: Mask, query: Query, weights: Weights, lim
     shortlist = best(matches, fits & eligible, limit + SHORTLIST)
     signals = {name: signal[shortlist] for name, signal in signals.items()}
     signals |= _company(index, shortlist, matches[shortlist] - signals.get("exact", 0), query, weights)
-    signals |= {name: signal[shortlist] for name, signal in standing.items()}
+    signals |= _standing(index, shortlist, query, weights)
     table = np.array(list(signals.values()), np.float64)
     order = (-table.sum(axis=0)).argsort(kind="stable")[:limit]
     whys = [
@@ -135,12 +134,12 @@ def _company(
     return signals
 
 
-def _standing(index: SearchIndex, query: Query, weights: Weights) -> dict[str, Signal]:
+def _standing(index: SearchIndex, shortlist: Positions, query: Query, weights: Weights) -> dict[str, Signal]:
     """The signals that do not depend on a row's words."""
-    days_old = np.abs(instant(query.now) - index.columns["observed"]) / MICROSECONDS_A_DAY
+    days_old = np.abs(instant(query.now) - index.columns["observed"][shortlist]) / MICROSECONDS_A_DAY
     signals: dict[str, Signal] = {"recency": weights.recency * np.exp2(-days_old / RECENCY_HALF_LIFE_DAYS)}
     if "weight" in index.columns:
-        signals["importance"] = weights.importance * index.columns["weight"]
+        signals["importance"] = weights.importance * index.columns["weight"][shortlist]
     by_label = [
         (
             weights.confirmed * (label.confirmed == "true"),
@@ -149,10 +148,10 @@ def _standing(index: SearchIndex, query: Query, weights: Weights) -> dict[str, S
         )
         for label in index.labels
     ]
-    by_row = np.array(by_label).reshape(-1, 3).T.take(index.label_of, axis=1)
-    signals["confirmed"], signals["authority"], signals["scope"] = by_row
+    by_row = np.array(by_label)[index.label_of[shortlist]]
+    signals["confirmed"], signals["authority"], signals["scope"] = by_row.T
     if "authority" in index.columns:
-        signals["authority"] = weights.authority * index.columns["authority"]
+        signals["authority"] = weights.authority * index.columns["authority"][shortlist]
     return signals
 
 
