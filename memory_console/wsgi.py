@@ -29,8 +29,9 @@ request_finished.disconnect(close_old_connections)
 gc.freeze()
 # A request makes a few thousand objects, nearly all freed without the collector.
 gc.set_threshold(20_000)
-# After each query, a quick request waits this long for a thread that is busy with a batch.
-sys.setswitchinterval(0.001)
+# After each query, a quick request waits this long for a thread that is busy with a batch. Less would
+# cost throughput: every waiting thread wakes this often.
+sys.setswitchinterval(0.003)
 
 
 def in_worker() -> Callable[..., Iterable[bytes]]:
