@@ -34,6 +34,7 @@ class Claim:
     named: bool = False  # the value is a proper name
     qualified: bool = False  # the name has other words beside it: "Rome half the year"
     common: bool = False  # the value is plainly not one: "a flat", "night"
+    uncapitalised: bool = False  # the value is in lower case, in a text that does use capitals
     negated: bool = False
     changed: bool = False  # it says that things used to be different
     began: bool = False  # the change is a start, which need not end anything

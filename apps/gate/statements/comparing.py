@@ -59,11 +59,17 @@ def _compare(old: Claim, new: Claim, similarity: float, *, terse: bool) -> Relat
         suspect = terse and new.changed and suspected(old, new, similarity)
         doubt = suspect or another_figure(old, new, similarity)
         return CONFLICTS if doubt else COEXISTS
-    doubtful = not (old.sure and new.sure) or old.dated or new.dated or old.added
+    doubtful = not (old.sure and new.sure) or old.dated or new.dated or old.added or _namesakes(old, new)
     if old.under_way or new.under_way:
         called_off = old.under_way and old.verb == new.verb and new.negated and new.changed
         doubtful = doubtful or not called_off
     return CONFLICTS if verdict is REPLACES and doubtful else verdict
+
+
+def _namesakes(old: Claim, new: Claim) -> bool:
+    """Whether one word is a name on one side only: "likes turkey", "hates Turkey"."""
+    differ = (old.named and new.uncapitalised) or (new.named and old.uncapitalised)
+    return differ and old.value == new.value
 
 
 def _reversal(old: Claim, new: Claim) -> Relation | None:

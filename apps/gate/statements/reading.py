@@ -56,9 +56,10 @@ def read(text: str) -> Statement:
         if claims and _takes_back(clause, found[0], claims[-1]):
             claims[-1].sure = False
         claims += found
-    if not english or len(claims) >= MAX_CLAIMS:
-        for claim in claims:
-            claim.sure = False
+    is_read_whole, has_capitals = english and len(claims) < MAX_CLAIMS, not text.islower()
+    for claim in claims:
+        claim.sure = claim.sure and is_read_whole
+        claim.uncapitalised = has_capitals and not claim.named
     return Statement(tuple(claims[:MAX_CLAIMS]), text.count(" ") + 1)
 
 
