@@ -187,6 +187,9 @@ MFA_TOTP_ISSUER = "Memory Console"
 
 OIDC_ISSUER = env.str("MEMORY_CONSOLE_OIDC_ISSUER", "").rstrip("/")
 SOCIALACCOUNT_ADAPTER = "apps.accounts.sign_in.provider.ProviderAdapter"
+SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, object]] = {
+    "openid_connect": {"provider_class": "apps.accounts.sign_in.provider.NoncedProvider"}
+}
 _provider_origins: list[str] = []
 if OIDC_ISSUER:
     _issuer = urlsplit(OIDC_ISSUER)
@@ -201,7 +204,7 @@ if OIDC_ISSUER:
     }
     if not _provider["client_id"] or not _provider["secret"]:
         raise StartupError("Set MEMORY_CONSOLE_OIDC_CLIENT_ID and MEMORY_CONSOLE_OIDC_CLIENT_SECRET as well.")
-    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+    SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"] = [_provider]
     # Browsers apply form-action to every redirect that follows a form.
     _provider_origins = [f"{_issuer.scheme}://{_issuer.netloc}"]
     _provider_origins += env.list("MEMORY_CONSOLE_OIDC_ORIGINS", default=[])

@@ -5,9 +5,12 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const on = (type, listener) => document.addEventListener(type, listener);
 const messages = () => document.getElementById("messages");
 
+const cookie = (name, value) => `${document.documentElement.dataset.cookiePrefix}_${name}=${value}`;
+const hasCookie = (name, value) => document.cookie.split("; ").includes(cookie(name, value));
+
 function setCookie(name, value) {
   const secure = location.protocol === "https:" ? "; Secure" : "";
-  document.cookie = `${name}=${value}; Path=/; Max-Age=31536000; SameSite=Lax${secure}`;
+  document.cookie = `${cookie(name, value)}; Path=/; Max-Age=31536000; SameSite=Lax${secure}`;
 }
 
 function focusOn(element) {
@@ -62,7 +65,7 @@ on("change", ({ target }) => {
 // Keyboard shortcuts
 
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio], [type=submit])";
-const shortcutsOn = () => !document.cookie.split("; ").includes("shortcuts=off");
+const shortcutsOn = () => !hasCookie("shortcuts", "off");
 
 function showShortcuts() {
   const enabled = shortcutsOn();
@@ -175,7 +178,7 @@ for (const [type, template] of [
 // A browser's first page is drawn before the server knows its zone. Where that is safe, it is drawn again.
 function tellZone() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  const told = () => document.cookie.split("; ").includes(`timezone=${timeZone}`);
+  const told = () => hasCookie("timezone", timeZone);
   if (told()) return;
   setCookie("timezone", timeZone);
   const drawnIn = document.querySelector("[data-drawn-in-zone]")?.dataset.drawnInZone;

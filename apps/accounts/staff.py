@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from allauth.usersessions.models import UserSession
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -64,6 +65,16 @@ def remove_member(actor: Actor, membership_id: UUID, *, revoke_keys: bool) -> No
         _refuse_last_admin(member)
         _remove(actor, member, every_key=revoke_keys)
         _end_admin_privileges(member)
+
+
+def sign_out(actor: Actor, membership_id: UUID) -> None:
+    """Ends every sign-in of the member's account, which also serves their other tenants."""
+    with tenant_scope(actor.tenant_id):
+        member = get_member(actor, membership_id)
+        sessions = list(UserSession.objects.filter(user=member.user_id))
+        for session in sessions:
+            session.end()
+        record(actor, "staff.signed_out_by_admin", object_id=member.user_id, sessions=len(sessions))
 
 
 def check_role(role: str) -> None:

@@ -78,6 +78,7 @@ _ACCESS = {
     "staff.signed_in": _("Signed in"),
     "staff.sign_in_failed": _("Refused a sign-in"),
     "staff.signed_out": _("Signed out"),
+    "staff.signed_out_by_admin": _("Signed a staff member out everywhere"),
     "staff.password_changed": _("Changed a password"),
     "staff.password_reset": _("Reset a password"),
     "staff.provider_reset": _("Untied an account from its id at the sign-in provider"),

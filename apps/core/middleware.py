@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from zoneinfo import available_timezones
 
+from django.conf import settings
 from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -21,11 +22,11 @@ def _is_html(response: HttpResponseBase) -> bool:
 
 
 def reader_timezone(get_response: Handler) -> Handler:
-    """Show times in the zone that app.js put in the `timezone` cookie."""
+    """Show times in the zone that app.js put in a cookie."""
     zones = available_timezones()
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        zone = request.COOKIES.get("timezone")
+        zone = request.COOKIES.get(f"{settings.COOKIE_PREFIX}_timezone")
         if zone not in zones:
             return get_response(request)
         with timezone.override(zone):

@@ -23,7 +23,8 @@ def provider(settings):
         options = {"server_url": provider.url, "oauth_pkce_enabled": True}
         app = {"provider_id": "sso", "name": "Pass", "client_id": CLIENT_ID, "secret": CLIENT_SECRET}
         settings.OIDC_ISSUER = provider.url
-        settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [app | {"settings": options}]}}
+        own = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"] | {"APPS": [app | {"settings": options}]}
+        settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": own}
         yield provider
 
 
@@ -48,6 +49,8 @@ def test_an_invited_person_joins_in_the_invited_role(provider, admin):
         ("kim@example.com", {"verified": False}, 403),
         ("kim@example.com", {"verified": "false"}, 403),
         ("kim@example.com", {"aud": "another client"}, 401),
+        ("kim@example.com", {"nonce": "of another sign-in"}, 401),
+        ("kim@example.com", {"nonce": None}, 401),
         ("lee@example.com", {}, 403),
         ("\N{KELVIN SIGN}im@example.com", {}, 403),
     ],

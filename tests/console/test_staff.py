@@ -167,6 +167,24 @@ def test_a_demoted_admin_loses_the_pages_and_their_invitations_at_once(admin):
     assert "staff.role_changed" in audit_trail(admin.tenant, object_id=other.user.id)
 
 
+def test_an_admin_ends_another_members_sign_ins(admin):
+    link = invitation(admin)
+    joined = Client()
+    joined.post(link, {"password": PASSWORD})
+    browsers = [joined, sign_in("kim@example.com").client]
+    queue = admin.path("queue/")
+    assert [each.get(queue).status_code for each in browsers] == [200, 200]
+
+    (member,) = memberships_of(User.objects.get(email="kim@example.com"))
+    ending = admin.path(f"staff/{member.id}/sign-out/")
+    assert joined.post(ending).status_code == 403
+    admin.client.post(ending)
+
+    assert [each.get(queue).status_code for each in browsers] == [302, 302]
+    assert audit_trail(admin.tenant)[-1] == "staff.signed_out_by_admin"
+    assert sign_in("kim@example.com").client.get(queue).status_code == 200
+
+
 @pytest.mark.parametrize(("choice", "status"), [("keep", 200), ("revoke", 401)])
 def test_removal_ends_access_and_the_keys_that_review_in_their_name(admin, choice, status):
     other = Staff(admin.tenant, "admin")

@@ -25,7 +25,10 @@ def test_pages_are_never_cached(client):
 
 @pytest.mark.parametrize("zone", ["Mars/Olympus", "../UTC", "Europe", ""])
 def test_an_unknown_time_zone_is_ignored(client, zone):
-    client.cookies["timezone"] = zone
+    client.cookies["memory_console_timezone"] = "Asia/Tokyo"
+    assert "1 May 2026, 21:00" in client.get("/").text
+
+    client.cookies["memory_console_timezone"] = zone
     assert "1 May 2026, 12:00" in client.get("/").text
 
 

@@ -20,7 +20,7 @@ class _Handler(BaseHTTPRequestHandler):
         provider, address = self.server, urlsplit(self.path)
         if address.path == "/authorize":
             query, code = dict(parse_qsl(address.query)), secrets.token_hex()
-            provider.challenges[code] = query["code_challenge"]
+            provider.asked[code] = query
             back = f"{query['redirect_uri']}?{urlencode({'code': code, 'state': query['state']})}"
             self._answer({}, 302, Location=back)
         elif address.path == "/userinfo":
@@ -36,10 +36,13 @@ class _Handler(BaseHTTPRequestHandler):
         provider = self.server
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         proof = urlsafe_b64encode(sha256(form["code_verifier"].encode()).digest()).decode().rstrip("=")
-        if form["client_secret"] != CLIENT_SECRET or provider.challenges.pop(form["code"], None) != proof:
+        asked = provider.asked.pop(form["code"], {})
+        if form["client_secret"] != CLIENT_SECRET or asked.get("code_challenge") != proof:
             return self._answer({"error": "invalid_grant"}, 400)
         token = {"iss": provider.url, "aud": CLIENT_ID, "iat": int(time.time()), "exp": int(time.time()) + 60}
-        id_token = jwt.encode(token | provider.claims, CLIENT_SECRET)
+        id_token = jwt.encode(
+            token | {"nonce": asked["nonce"]} | provider.claims, jwt.Key.load(CLIENT_SECRET, "HS256")
+        )
         return self._answer(
             {"access_token": secrets.token_hex(), "token_type": "Bearer", "id_token": id_token}
         )
@@ -59,7 +62,7 @@ class IdentityProvider(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.challenges, self.claims = {}, {}
+        self.asked, self.claims = {}, {}
 
     def vouch_for(self, email, verified=True, **claims):
         self.claims = {"sub": "person-1", "email": email, "email_verified": verified, **claims}

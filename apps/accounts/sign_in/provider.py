@@ -4,14 +4,16 @@ Each sign-in checks the address afresh. The first also ties the account to the p
 because an address can be given to somebody else.
 """
 
+import secrets
 from hashlib import sha256
+from typing import Any
 
 from allauth.account.models import EmailAddress
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialAccount, SocialLogin
 from allauth.socialaccount.providers.base import AuthProcess
-from allauth.socialaccount.providers.openid_connect import views
+from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
 from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -25,11 +27,19 @@ from apps.accounts.staff import memberships_of
 from apps.core.errors import Problem
 
 
+class NoncedProvider(OpenIDConnectProvider):  # type: ignore[misc]
+    def get_redirect_from_request_kwargs(self, request: HttpRequest) -> dict[str, Any]:
+        """allauth sends no nonce of its own. `data` comes back in the sign-in's state."""
+        nonce = {"nonce": secrets.token_urlsafe()}
+        arguments: dict[str, Any] = super().get_redirect_from_request_kwargs(request)
+        return arguments | {"auth_params": self.get_auth_params() | nonce, "data": nonce}
+
+
 class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         token = sociallogin.account.extra_data.get("id_token", {})
-        named = (token.get("iss", "").rstrip("/"), token.get("sub"))
-        if named != (settings.OIDC_ISSUER, sociallogin.account.uid):
+        named = (token.get("iss", "").rstrip("/"), token.get("sub"), token.get("nonce"))
+        if named != (settings.OIDC_ISSUER, sociallogin.account.uid, sociallogin.state["data"]["nonce"]):
             raise ImmediateHttpResponse(_refusal(request, "failed", 401))
         if not any(address.verified for address in sociallogin.email_addresses):
             raise ImmediateHttpResponse(_refusal(request, "unverified", 403))
@@ -40,16 +50,11 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
             raise ImmediateHttpResponse(_refusal(request, why, 403)) from None
         sociallogin.state["process"] = AuthProcess.LOGIN
 
-    def on_authentication_error(self, request: HttpRequest, *_: object, **__: object) -> None:
-        raise ImmediateHttpResponse(_refusal(request, "failed", 401))
-
-
-def leave_for_provider(request: HttpRequest, provider_id: str) -> HttpResponse:
-    try:
-        response: HttpResponse = views.login(request, provider_id)
-    except RequestException:
-        return _refusal(request, "unreachable", 503)
-    return response
+    def on_authentication_error(
+        self, request: HttpRequest, *_: object, exception: Exception | None = None, **__: object
+    ) -> None:
+        why, status = ("unreachable", 503) if isinstance(exception, RequestException) else ("failed", 401)
+        raise ImmediateHttpResponse(_refusal(request, why, status))
 
 
 def _refusal(request: HttpRequest, why: str, status: int) -> HttpResponse:

@@ -2,13 +2,11 @@
 
 from allauth.account.decorators import reauthentication_required
 from allauth.account.urls import urlpatterns as account_patterns
-from allauth.socialaccount.providers.openid_connect.views import callback
+from allauth.socialaccount.providers.openid_connect.views import callback, login
 from allauth.usersessions.views import list_usersessions
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.urls import include, path
-
-from apps.accounts.sign_in.provider import leave_for_provider
 
 _ALWAYS = {
     "account_login",
@@ -31,6 +29,6 @@ urlpatterns = [
         login_required(reauthentication_required(list_usersessions, allow_get=True)),
         name="usersessions_list",
     ),
-    path("oidc/<slug:provider_id>/login/", leave_for_provider, name="openid_connect_login"),
+    path("oidc/<slug:provider_id>/login/", login, name="openid_connect_login"),
     path("oidc/<slug:provider_id>/login/callback/", callback, name="openid_connect_callback"),
 ]

@@ -119,6 +119,14 @@ def remove(request: StaffRequest, membership_id: UUID) -> HttpResponse:
     return page(request, "console/staff/remove.html", context, form_status(form))
 
 
+@staff_page(Can.MANAGE)
+@require_POST
+def sign_out(request: StaffRequest, membership_id: UUID) -> HttpResponse:
+    staff.sign_out(request.actor, membership_id)
+    messages.success(request, _("They are signed out everywhere, and can sign in again."))
+    return redirect(address(request, "staff"))
+
+
 def _back(request: StaffRequest, changed: Membership) -> HttpResponse:
     return redirect("start" if changed.id == request.membership.id else address(request, "staff"))
 
@@ -128,6 +136,7 @@ urlpatterns = [
     path("staff/invite/", invite, name="invite"),
     path("staff/invitations/<uuid:invitation_id>/withdraw/", withdraw, name="withdraw_invitation"),
     path("staff/<uuid:membership_id>/role/", change_role, name="change_role"),
+    path("staff/<uuid:membership_id>/sign-out/", sign_out, name="sign_out_member"),
     path("staff/<uuid:membership_id>/remove/", remove, name="remove_member"),
 ]
 MENU = [MenuEntry(Group.SETTINGS, 80, _("Staff"), "staff", "users", Can.MANAGE)]

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -25,6 +26,11 @@ NOTICE_ICONS = {"success": "check-circle", "warning": "alert", "danger": "alert"
 def capture(content: str) -> SafeString:
     """With `as name`, keep rendered (so already escaped) markup to test it or to use it twice."""
     return mark_safe(content.strip())
+
+
+@register.simple_tag
+def cookie_prefix() -> str:
+    return settings.COOKIE_PREFIX
 
 
 @register.simple_tag
