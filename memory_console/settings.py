@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/configuration.md lists them."""
 
+import gc
 import os
 from ipaddress import ip_network
 from pathlib import Path
@@ -20,6 +21,8 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Our matrices are small and requests already run side by side: more threads would only spin.
 for _variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
     os.environ.setdefault(_variable, "1")
+# A request makes a few thousand objects, nearly all freed without the collector.
+gc.set_threshold(20_000)
 
 env = environ.Env()
 

@@ -27,8 +27,6 @@ _early_refusal = import_string("apps.api.fair_share.early_refusal")
 request_finished.disconnect(close_old_connections)
 # What is loaded by now stays, so the collector need not walk through it, nor copy it into each worker.
 gc.freeze()
-# A request makes a few thousand objects, nearly all freed without the collector.
-gc.set_threshold(20_000)
 # After each query, a quick request waits this long for a thread that is busy with a batch. Less would
 # cost throughput: every waiting thread wakes this often.
 sys.setswitchinterval(0.003)

@@ -1,14 +1,15 @@
 from typing import Any
 
 from allauth.mfa.models import Authenticator
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 
 from apps.accounts.models import User
 from apps.accounts.sign_in.events import record_for_account
+from apps.core.commands import ServiceCommand
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Removes the authenticator app and recovery codes of a staff member who has lost them."
 
     def add_arguments(self, parser: CommandParser) -> None:

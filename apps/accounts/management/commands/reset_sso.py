@@ -1,14 +1,15 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 
 from apps.accounts.models import User
 from apps.accounts.sign_in.events import record_for_account
 from apps.accounts.sign_in.provider import untie
+from apps.core.commands import ServiceCommand
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Lets a staff member in whom the sign-in provider now knows under another id."
 
     def add_arguments(self, parser: CommandParser) -> None:

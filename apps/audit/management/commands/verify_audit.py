@@ -1,15 +1,16 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from apps.audit import events
 from apps.audit.chain import checkpoints
 from apps.audit.chain.verifying import verify_log
 from apps.audit.keeping import keep_log
+from apps.core.commands import ServiceCommand
 from apps.core.scope import system_scope
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Exits with 0 only if the audit log is intact, and then seals the events that are still waiting."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -2,12 +2,13 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 from uuid import UUID
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from apps.core.commands import ServiceCommand
 from apps.retention.backup.making import existing_backups, note_destroyed
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Lists the backups that receipts take to exist, or records that you have destroyed some."
 
     def add_arguments(self, parser: CommandParser) -> None:

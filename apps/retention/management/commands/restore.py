@@ -2,13 +2,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from apps.core.commands import ServiceCommand
 from apps.core.errors import Problem
 from apps.retention.backup.restoring import check_restorable, restore_backup
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Replaces the database with a backup, then deletes and revokes again what the ledger lists."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,13 +1,14 @@
 from collections import Counter
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
+from apps.core.commands import ServiceCommand
 from apps.retention.models import SweepRun
 from apps.retention.sweep.runs import sweep
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Expires, purges and trims whatever is due, for every tenant."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -2,12 +2,13 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from apps.core.commands import ServiceCommand
 from apps.retention.receipts import is_genuine
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Exits with 0 only if a receipt is as it was signed."
 
     def add_arguments(self, parser: CommandParser) -> None:
