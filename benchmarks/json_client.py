@@ -1,11 +1,14 @@
 """A keep-alive JSON client that adds as little time of its own as Python can."""
 
 import json
+import threading
 from http.client import HTTPConnection, RemoteDisconnected
 from typing import Any
 
 
-class JsonClient:
+class JsonClient(threading.local):
+    """Each thread has its own connection."""
+
     def __init__(self, port: int, prefix: str = "", secret: str = "") -> None:
         self._connection = HTTPConnection("127.0.0.1", port, timeout=600)
         self._prefix = prefix

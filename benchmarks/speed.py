@@ -1,15 +1,18 @@
 """Times recall, writes and erasure, embedding included. The systems take turns, so noise falls on all."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import psutil
 
 from benchmarks.field import OURS, Field
 from benchmarks.public_data import everyday_sentences, questions
+from benchmarks.reliability.texts import question
 from benchmarks.systems import Timed
 from benchmarks.tables import p50, p50_and_p95, print_table
 from tests.support.server import Server
@@ -19,18 +22,22 @@ QUERIES = 150
 WRITES = 100
 BATCH = 1_000
 CALLS_IN_A_TURN = 10
+SERVERS = (OURS, "Hindsight")
+CLIENTS = 32
+CROWDED_TURNS = 3
+CROWDED_SECONDS = 10
 
 Times = dict[str, list[float]]
 
 
 def speed(field: Field, data: Path, *, million: bool) -> dict[str, Times]:
     sentences, queries = everyday_sentences(data), iter(questions(data))
-    for size, count in SUBJECTS.items():
+    for size, copies in SUBJECTS.items():
         for system in field.systems.values():
             system.call("load", _name(size), sentences[:size])
         field.ours.approve_held()
         for system in field.systems.values():
-            system.call("clone", _name(size), [_name(size, copy) for copy in range(1, count)])
+            system.call("clone", _name(size), [_name(size, copy) for copy in range(1, copies)])
     _settle(field)
 
     times = _recalls(field.systems, queries)
@@ -53,6 +60,7 @@ def speed(field: Field, data: Path, *, million: bool) -> dict[str, Times]:
             for title, each in times.items()
         ]
         print_table("Times as fast as each peer, by p50", ["Operation", *peers], rows)
+    _in_a_crowd({name: system for name, system in field.systems.items() if name in SERVERS})
     if million:
         _at_a_million(field, queries)
     return times
@@ -70,6 +78,28 @@ def megabytes(server: Server) -> float:
         with suppress(psutil.NoSuchProcess):
             total += process.memory_full_info().pss
     return total / 1e6
+
+
+def _in_a_crowd(servers: dict[str, Timed]) -> None:
+    numbers = count()
+
+    def client(server: Timed, end: float) -> int:
+        answered = 0
+        while time.monotonic() < end:
+            number = next(numbers)
+            server.call("search", _name(200, number % SUBJECTS[200]), question(number), None)
+            answered += 1
+        return answered
+
+    rates: Times = defaultdict(list)
+    for _ in range(CROWDED_TURNS):
+        for name, server in servers.items():
+            started = time.monotonic()
+            with ThreadPoolExecutor(CLIENTS) as pool:
+                answered = sum(pool.map(client, [server] * CLIENTS, [started + CROWDED_SECONDS] * CLIENTS))
+            rates[name].append(answered / (time.monotonic() - started))
+    rows = [[name, f"{p50(each):.0f}"] for name, each in rates.items()]
+    print_table(f"{CLIENTS} clients at once", ["Server", "Recalls a second"], rows)
 
 
 def _at_a_million(field: Field, queries: Iterator[str]) -> None:

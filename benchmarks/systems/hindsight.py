@@ -60,6 +60,7 @@ def hindsight(environment: Path, database_url: str, scratch: Path) -> Iterator[H
         "RERANKER_PROVIDER": "rrf",
         "ENABLE_GRAPH_RETRIEVAL": "false",
         "MCP_ENABLED": "false",
+        "WORKERS": "2",
         "LOG_LEVEL": "warning",
         "EMBEDDINGS_PROVIDER": "onnx",
         "EMBEDDINGS_ONNX_MODEL_PATH": str(weights),
