@@ -15,9 +15,9 @@ from apps.core.inputs import Input, Name, SmallJson, labelled_values
 from apps.gate.admission import Admission, held_answer
 from apps.gate.drafts import set_content, set_source, standing_of
 from apps.gate.proposals import Answer, Content, Outcome
-from apps.gate.screened import Screened, candidate, screen_candidates
+from apps.gate.screened import candidate, screen_candidates
 from apps.policy.models import Action
-from apps.policy.screening import Candidate
+from apps.policy.screening import Candidate, Screened
 from apps.policy.verdicts import Policy, Verdict
 from apps.records.access import get_memory, history_of, require_reach
 from apps.records.models import LIVE, SEARCH_DATA, UNTRUSTED, Memory, SourceKind, Status

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import Any
 
@@ -10,21 +9,15 @@ from django.conf import settings
 
 from apps.core import llm
 from apps.core.background import meanwhile
-from apps.core.embedding import Vectors, embed
+from apps.core.embedding import Vectors
 from apps.core.errors import TooLarge
 from apps.core.inputs import labelled_values
 from apps.gate.proposals import Proposal
-from apps.policy.screening import Candidate, Finding, screen
+from apps.policy.screening import Candidate, Finding, Screened, screen
 
 MAX_CHARACTERS_IN_A_CALL = 2_500_000
 _PORTION = 200_000  # characters
 _BRIEF = 400
-
-
-@dataclass(frozen=True, slots=True)
-class Screened:
-    vector: Vectors
-    findings: list[Finding]
 
 
 class BeingScreened:
@@ -68,9 +61,7 @@ def screen_candidates(candidates: Sequence[Candidate]) -> list[Screened]:
     totals = accumulate(sum(map(len, _texts(each))) for each in candidates)
     screened = []
     for _, group in groupby(zip(totals, candidates, strict=True), lambda pair: pair[0] // _PORTION):
-        portion = [each for _, each in group]
-        vectors = embed([each.content for each in portion])
-        screened += [Screened(*pair) for pair in zip(vectors, screen(portion, vectors), strict=True)]
+        screened += screen([each for _, each in group])
     return screened
 
 

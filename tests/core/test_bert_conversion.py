@@ -11,8 +11,9 @@ from tokenizers import Tokenizer
 from apps.core.embedding import embed
 from apps.core.embedding.files import locate
 from apps.core.embedding.local import load_model
+from apps.core.embedding.vectors import unit_rows
 
-WIDTH, HEADS, LAYERS = 32, 4, 2
+WIDTH, HEADS, LAYERS = 32, 4, 3
 TEXTS = ["Tea", "The dog chased the cat", "The cat chased the dog", "Zebras graze " * 20]
 MATRICES = {
     "attention.self.query": (WIDTH, WIDTH),
@@ -43,7 +44,7 @@ def random_weights(seed):
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
 
-def reference_vector(weights, ids):
+def reference_states(weights, ids, layers):
     def dense(states, name):
         return states @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 
@@ -55,7 +56,7 @@ def reference_vector(weights, ids):
     states = norm(
         sum(weights[f"embeddings.{name}_embeddings.weight"][rows[name]] for name in rows), "embeddings"
     )
-    for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+    for layer in (f"encoder.layer.{number}" for number in range(layers)):
         query, key, value = (
             dense(states, f"{layer}.attention.self.{part}").reshape(len(ids), HEADS, -1)
             for part in ("query", "key", "value")
@@ -66,7 +67,7 @@ def reference_vector(weights, ids):
         wide = dense(states, f"{layer}.intermediate.dense")
         wide *= (1 + np.vectorize(math.erf)(wide / math.sqrt(2))) / 2
         states = norm(states + dense(wide, f"{layer}.output.dense"), f"{layer}.output")
-    return states.mean(0) / np.linalg.norm(states.mean(0))
+    return states
 
 
 @pytest.fixture
@@ -81,12 +82,21 @@ def folder(tmp_path, settings, monkeypatch):
     return tmp_path
 
 
+def states_of_texts(folder, layers):
+    tokenizer, weights = Tokenizer.from_file(folder / "tokenizer.json").compile(), random_weights(0)
+    return [reference_states(weights, tokenizer.encode(text, padding=None).ids, layers) for text in TEXTS]
+
+
 def test_a_converted_model_gives_the_vectors_of_the_original(folder):
-    tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-    expected = [
-        reference_vector(random_weights(0), tokenizer.encode(text, padding=None).ids) for text in TEXTS
-    ]
-    assert (embed(TEXTS) * expected).sum(axis=1).min() > 0.999
+    expected = unit_rows(np.array([states.mean(0) for states in states_of_texts(folder, LAYERS)]))
+    assert np.vecdot(embed(TEXTS), expected).min() > 0.999
+
+
+def test_it_also_shows_each_token_two_thirds_of_the_way_up(folder):
+    vectors, inner = load_model(str(folder)).read(TEXTS, unit_rows)
+    expected = unit_rows(np.concatenate(states_of_texts(folder, 2)))
+    assert np.vecdot(np.concatenate(inner), expected).min() > 0.99
+    assert np.array_equal(vectors, embed(TEXTS))
 
 
 def test_a_model_is_converted_again_only_when_its_weights_change(folder):

@@ -9,7 +9,7 @@ import pytest
 from django.test import override_settings
 from tokenizers import Tokenizer
 
-from apps.core.embedding import embed, embedder
+from apps.core.embedding import embed, embedder, local_embedder
 from apps.core.embedding.files import locate
 from apps.core.embedding.tokens import load_tokenizer
 from apps.core.errors import Unavailable
@@ -84,6 +84,12 @@ def test_a_model_that_cannot_be_downloaded_names_the_setting(tmp_path):
     last_line = run_python(code, HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path)).stderr.splitlines()[-1]
     assert "Unavailable" in last_line
     assert "MEMORY_CONSOLE_EMBEDDING_MODEL" in last_line
+
+
+def test_showing_inner_states_leaves_the_published_models_vectors_as_they_are(folder):
+    vectors, shapes = local_embedder("Xenova/all-MiniLM-L6-v2").read(TEXTS, np.shape)
+    assert np.array_equal(vectors, embed(TEXTS))
+    assert shapes[0] == (5, 384)
 
 
 @pytest.mark.parametrize("pooling", [{"pooling_mode_cls_token": True}, {"pooling_mode": "cls"}])

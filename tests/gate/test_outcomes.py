@@ -175,11 +175,11 @@ def test_invisible_characters_in_place_of_spaces_hide_no_secret(app, words):
 
 
 def test_a_model_that_fails_while_the_subject_is_read_stores_nothing(app, monkeypatch, superuser):
-    def fail(texts):
+    def fail(*arguments):
         raise Unavailable("The model is away.")
 
     with monkeypatch.context() as patch:
-        patch.setattr("apps.gate.screened.embed", fail)
+        patch.setattr("apps.core.embedding.local.LocalModel.read", fail)
         assert app.call("POST", "/memories", proposal("Likes green tea")).status_code == 503
 
     assert not superuser.execute("SELECT FROM accounts_subject").rowcount

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from threading import Lock
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from django.conf import settings
 
 from apps.core.embedding.remote import RemoteModel
 from apps.core.embedding.vectors import Vectors
 from apps.core.endpoint import Endpoint
+
+if TYPE_CHECKING:
+    from apps.core.embedding.local import LocalModel
 
 __all__ = ["Embedder", "Vectors", "embed", "embedder", "local_embedder"]
 
@@ -37,10 +40,10 @@ def embedder() -> Embedder:
         )
 
 
-def local_embedder(name: str) -> Embedder:
+def local_embedder(name: str) -> "LocalModel":
     """A model on this machine, whichever is configured; the same instance if it is that one."""
     with _loading:
-        return _load(name, "", settings.EMBEDDING_API_KEY, settings.EMBEDDING_TIMEOUT)
+        return cast("LocalModel", _load(name, "", settings.EMBEDDING_API_KEY, settings.EMBEDDING_TIMEOUT))
 
 
 def embed(texts: Sequence[str]) -> Vectors:

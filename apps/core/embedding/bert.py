@@ -50,14 +50,16 @@ class _Builder:
         self.tensors: list[TensorProto] = []
 
     def model(self) -> onnx.ModelProto:
-        states = self.embeddings("input_ids")
+        states = [self.embeddings("input_ids")]
         for layer in range(self.config["num_hidden_layers"]):
-            states = self.layer(f"encoder.layer.{layer}", states)
+            states.append(self.layer(f"encoder.layer.{layer}", states[-1]))
         ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"])
         shape = ["texts", "tokens", self.config["hidden_size"]]
-        output = helper.make_tensor_value_info(states, TensorProto.FLOAT, shape)
+        # Two thirds of the way up, a token's state still tells of that token; at the top, of the whole text.
+        shown = states[-1], states[self.config["num_hidden_layers"] * 2 // 3]
+        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in shown]
         return helper.make_model(
-            helper.make_graph(self.nodes, "bert", [ids], [output], self.tensors),
+            helper.make_graph(self.nodes, "bert", [ids], outputs, self.tensors),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
             ir_version=8,
         )

@@ -20,6 +20,8 @@ WEIGHTS = (
     "model.onnx",
     "model.safetensors",
 )
+# Screening reads this model's inner states, which only the graph that we build puts out.
+ALWAYS_CONVERTED = ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",)
 SMALL_FILES = (
     "1_Pooling/config.json",
     "config.json",
@@ -66,6 +68,6 @@ def _best_weights(exists: Callable[[str], bool]) -> str:
 
 
 def _snapshot(name: str, files: list[str], *, cached: bool) -> tuple[Path, Path]:
-    weights = _best_weights(files.__contains__)
+    weights = WEIGHTS[-1] if name in ALWAYS_CONVERTED else _best_weights(files.__contains__)
     folder = Path(snapshot_download(name, allow_patterns=[*SMALL_FILES, weights], local_files_only=cached))
     return folder, folder / weights

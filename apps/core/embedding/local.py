@@ -1,18 +1,16 @@
 """A sentence-embedding model on the CPU."""
 
-import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import numpy as np
 import onnxruntime
-from filelock import FileLock
-from huggingface_hub import cached_assets_path
 
 from apps.core.embedding.files import locate, read_config, unusable
+from apps.core.embedding.graphs import graph_of
 from apps.core.embedding.tokens import load_tokenizer
 from apps.core.embedding.vectors import Vectors, unit_rows
 from apps.core.errors import Unavailable
@@ -21,13 +19,14 @@ MAX_TOKENS = 256
 THREADS = min(4, os.cpu_count() or 1)
 # Below this, starting threads costs more than it saves.
 TEXTS_FOR_THREADS = 8
-GRAPH_VERSION = 1  # Raise it when bert.py builds a different graph.
+
+T = TypeVar("T")
 
 
 def load_model(name: str) -> "LocalModel":
     folder, weights = locate(name)
     try:
-        return LocalModel(name, folder, weights if weights.suffix == ".onnx" else _converted(weights))
+        return LocalModel(name, folder, graph_of(name, weights))
     except Unavailable:
         raise
     except Exception as error:  # onnxruntime's errors share no narrower base.
@@ -48,27 +47,41 @@ class LocalModel:
         options.enable_cpu_mem_arena = False  # an arena never gives back what its busiest moment took
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
-        self._output = self._session.get_outputs()[0].name
+        self._outputs = [node.name for node in self._session.get_outputs()]
         # Also proves that the graph runs, before any user's text reaches it.
-        self.dimensions = int(unit_rows(self._pooled("size")[None]).shape[1])
+        self.dimensions = int(unit_rows(self._run("size", 1)[0][None]).shape[1])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        return self._stacked(_each(lambda text: self._run(text, 1)[0], texts))
+
+    def read(self, texts: Sequence[str], digest: Callable[[Vectors], T]) -> tuple[Vectors, list[T]]:
+        """The vectors, and what `digest` makes of each text's inner states, which have a row a token."""
+
+        def read_one(text: str) -> tuple[Vectors, T]:
+            pooled, inner = self._run(text, 2)
+            return pooled, digest(inner)
+
+        results = _each(read_one, texts)
+        return self._stacked([pooled for pooled, _ in results]), [digested for _, digested in results]
+
+    def _run(self, text: str, outputs: int) -> list[Vectors]:
         # One text a run. The model is quantised as it runs, so neighbours in a run would shift a text's
         # vector, and a batch could get other verdicts than its texts would one by one.
-        if len(texts) < TEXTS_FOR_THREADS:
-            pooled = list(map(self._pooled, texts))
-        else:
-            with ThreadPoolExecutor(THREADS) as pool:
-                pooled = list(pool.map(self._pooled, texts))
-        return unit_rows(np.array(pooled, np.float32).reshape(len(texts), self.dimensions))
-
-    def _pooled(self, text: str) -> Vectors:
         ids = np.array([self._tokenize(text)], dtype=np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states: Vectors = self._session.run([self._output], {name: known[name] for name in self._inputs})[0][
-            0
-        ]
-        return states[0] if self._first_token_only else np.asarray(states.mean(axis=0))
+        inputs = {name: known[name] for name in self._inputs}
+        states, *inner = (batch[0] for batch in self._session.run(self._outputs[:outputs], inputs))
+        return [states[0] if self._first_token_only else states.mean(axis=0), *inner]
+
+    def _stacked(self, pooled: list[Vectors]) -> Vectors:
+        return unit_rows(np.array(pooled, np.float32).reshape(len(pooled), self.dimensions))
+
+
+def _each(work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
+    if len(texts) < TEXTS_FOR_THREADS:
+        return list(map(work, texts))
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, texts))
 
 
 def _pools_first_token(folder: Path) -> bool:
@@ -85,22 +98,3 @@ def _pools_first_token(folder: Path) -> bool:
     if modes not in ([], ["mean"], ["mean_tokens"], ["cls"], ["cls_token"]):
         raise unusable("pools by neither mean nor CLS token")
     return modes in (["cls"], ["cls_token"])
-
-
-def _converted(weights: Path) -> Path:
-    """The graph for a safetensors file, built by the first process that needs it."""
-    status = weights.stat()
-    identity = f"{GRAPH_VERSION} {weights.resolve()} {status.st_size} {status.st_mtime_ns}"
-    cache = cached_assets_path("memory-console", "graphs")
-    graph = cache / hashlib.sha256(identity.encode()).hexdigest()[:16] / "model.onnx"
-    if graph.is_file():
-        return graph
-    from apps.core.embedding.bert import convert  # onnx is large, and needed this once.
-
-    with FileLock(cache / "build.lock"), TemporaryDirectory(dir=cache) as scratch:
-        if not graph.is_file():
-            built = Path(scratch, "graph")
-            built.mkdir()
-            convert(weights, built / graph.name)
-            built.rename(graph.parent)
-    return graph

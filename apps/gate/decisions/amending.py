@@ -12,9 +12,10 @@ from apps.gate.admission import Admission
 from apps.gate.decisions.rereading import Reading
 from apps.gate.drafts import set_content
 from apps.gate.proposals import Content
-from apps.gate.screened import Screened, candidate, screen_candidates
+from apps.gate.screened import candidate, screen_candidates
 from apps.policy.models import Action
 from apps.policy.reasons import explain, explain_all
+from apps.policy.screening import Screened
 from apps.policy.verdicts import Policy
 from apps.review.access import Held, open_case
 from apps.review.cases import approvals_for, deadline_of

@@ -2,6 +2,6 @@
 
 from apps.policy.screening.findings import Candidate, Finding
 from apps.policy.screening.masking import findings_in, mask
-from apps.policy.screening.service import screen, unreadable_fix
+from apps.policy.screening.service import Screened, screen, unreadable_fix
 
-__all__ = ["Candidate", "Finding", "findings_in", "mask", "screen", "unreadable_fix"]
+__all__ = ["Candidate", "Finding", "Screened", "findings_in", "mask", "screen", "unreadable_fix"]

@@ -1,7 +1,7 @@
 """The trained model: what a passage is about, and how sure that is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from apps.policy.screening.features import emphasis, features
 from apps.policy.screening.findings import UNREADABLE, Finding
 from apps.policy.screening.network import CLASSES, Bag, Floats, Network, probabilities, risks
 from apps.policy.screening.profiles import Profile
+from apps.policy.screening.spotter import Spotter
 
 _SECOND_TOPIC = 0.3
 # Each further passage of a text is a further chance of a false alarm, so each must be a little clearer.
@@ -32,16 +33,33 @@ class Vocabulary:
         return np.array([emphasis(name) for name in self.rows], dtype=np.float32)
 
 
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What is kept of one run of the embedding model over a text."""
+
+    vector: Floats
+    spotted: Floats  # the spotter's logits
+
+
+def combined(by_network: Floats, spotted: Floats) -> Floats:
+    return (by_network + spotted) / 2
+
+
 @dataclass(frozen=True)
 class Classifier:
     vocabulary: Vocabulary
     network: Network
+    spotter: Spotter
     hold_at: float  # log-odds of any risk
     certain_at: float  # probability of one topic
 
-    def classify(self, texts: Sequence[str], vectors: Floats, among: Sequence[int]) -> list[list[Finding]]:
+    def classify(
+        self, texts: Sequence[str], readings: Sequence[Reading], among: Sequence[int]
+    ) -> list[list[Finding]]:
         """`among` says, for each passage, how many passages its text has."""
-        logits = self.network.logits([self.vocabulary.bag(text) for text in texts], vectors)
+        vectors = np.array([reading.vector for reading in readings])
+        by_network = self.network.logits([self.vocabulary.bag(text) for text in texts], vectors)
+        logits = combined(by_network, np.array([reading.spotted for reading in readings]))
         findings: list[list[Finding]] = [[] for _ in texts]
         for row in np.flatnonzero(risks(logits) >= self.hold_at + _CAUTION * np.log(among)):
             chances = dict(
@@ -66,6 +84,7 @@ class Classifier:
             bias=network.bias,
             output=network.output,
             thresholds=[self.hold_at, self.certain_at],
+            **{f"spotter_{name}": layer for name, layer in vars(self.spotter).items()},
         )
 
 
@@ -76,7 +95,8 @@ def load_classifier(profile: Profile) -> Classifier:
         vocabulary = Vocabulary(profile.languages, frozenset(_unpacked(saved["words"])), rows)
         layers = (saved[name] for name in ("sparse", "step", "dense", "bias", "output"))
         network = Network(vocabulary.emphasis(), *layers)
-        return Classifier(vocabulary, network, *saved["thresholds"].tolist())
+        spotter = Spotter(*(saved[f"spotter_{field.name}"] for field in fields(Spotter)))
+        return Classifier(vocabulary, network, spotter, *saved["thresholds"].tolist())
 
 
 def _packed(names: list[str]) -> np.ndarray:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from django.conf import settings
 
-from apps.core.embedding import Vectors, local_embedder
-from apps.policy.screening.classifier import load_classifier
+from apps.core.embedding import Vectors, embed, local_embedder
+from apps.policy.screening.classifier import Reading, load_classifier
 from apps.policy.screening.concepts import concepts, words_of
 from apps.policy.screening.directives import find_directives
 from apps.policy.screening.disguise import undisguised
@@ -20,7 +19,7 @@ from apps.policy.screening.secrets import find_secrets
 @dataclass(frozen=True, slots=True)
 class Passage:
     text: str
-    vector: Vectors | None = None  # If the caller has it already.
+    reading: Reading | None = None  # If the caller has it already.
 
 
 class Reader:
@@ -28,12 +27,18 @@ class Reader:
         name = "" if settings.EMBEDDING_URL else settings.EMBEDDING_MODEL
         # Weights only mean something on the vectors of the model that they were fitted to.
         self.profile = next((profile for profile in PROFILES if profile.model == name), ENGLISH)
-        self.shares_vectors = self.profile.model == name
+        self._shares_model = self.profile.model == name
         self._classifier = load_classifier(self.profile)
         self._words = self._classifier.vocabulary.words
 
     def plain(self, text: str) -> str:
         return undisguised(text, self._words)
+
+    def embedded(self, texts: Sequence[str]) -> Sequence[tuple[Vectors, Reading | None]]:
+        """Each text's vector by the configured model, and its reading if the same run gives one."""
+        if self._shares_model:
+            return [(reading.vector, reading) for reading in self._read(texts)]
+        return [(vector, None) for vector in embed(texts)]
 
     def by_rule(self, *spellings: str) -> list[Finding]:
         finders = (find_secrets, find_identifiers, find_directives)
@@ -46,12 +51,11 @@ class Reader:
         passages = [passage for text in texts for passage in text]
         if not passages:
             return [[] for _ in texts]
-        missing = list(dict.fromkeys(passage.text for passage in passages if passage.vector is None))
-        fresh = local_embedder(self.profile.model).embed(missing) if missing else ()
-        vector_of = dict(zip(missing, fresh, strict=True))
-        vectors = np.array([vector_of[p.text] if p.vector is None else p.vector for p in passages])
+        missing = list(dict.fromkeys(passage.text for passage in passages if not passage.reading))
+        fresh = dict(zip(missing, self._read(missing), strict=True)) if missing else {}
+        readings = [passage.reading or fresh[passage.text] for passage in passages]
         among = [len(text) for text in texts for _ in text]
-        found = self._classifier.classify([passage.text for passage in passages], vectors, among)
+        found = self._classifier.classify([passage.text for passage in passages], readings, among)
         for passage, findings in zip(passages, found, strict=True):
             if not self.profile.knows_script_of(passage.text):
                 findings.append(Finding(UNREADABLE, "pattern", certain=False))
@@ -66,3 +70,7 @@ class Reader:
             and all(word.isascii() for word in words)
             and not concepts(self.profile.languages).any_sensitive(words)
         )
+
+    def _read(self, texts: Sequence[str]) -> list[Reading]:
+        model = local_embedder(self.profile.model)
+        return list(map(Reading, *model.read(texts, self._classifier.spotter.logits)))

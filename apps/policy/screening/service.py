@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from apps.core import llm
 from apps.core.embedding import Vectors
 from apps.core.text import visible
+from apps.policy.screening.classifier import Reading
 from apps.policy.screening.findings import CONFIDENTIAL_TOPICS, Candidate, Finding
 from apps.policy.screening.passages import passages
 from apps.policy.screening.profiles import MULTILINGUAL
@@ -20,27 +22,32 @@ _TYPOGRAPHY = str.maketrans("‘’“”–？！（）：", "''\"\"-?!():")
 _JOINERS = re.compile(r"[_/#=&?]+|(?<=\w)[.:-](?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 
-def screen(candidates: Sequence[Candidate], vectors: Vectors) -> list[list[Finding]]:
-    """The findings for each candidate; `vectors` are those of the contents. May wait for the LLM."""
+@dataclass(frozen=True, slots=True)
+class Screened:
+    vector: Vectors  # of the content, by the configured model
+    findings: list[Finding]
+
+
+def screen(candidates: Sequence[Candidate]) -> list[Screened]:
+    """Embeds each content too, since one run of the model serves both. May wait for the LLM."""
     reader = Reader()
+    embedded = reader.embedded([candidate.content for candidate in candidates])
     results, texts = [], []
-    for candidate, vector in zip(candidates, vectors, strict=True):
+    for candidate, (_, reading) in zip(candidates, embedded, strict=True):
         content = reader.plain(candidate.content)
         written = [candidate.content, *candidate.labels]
         if candidate.key:
             written.append(f"{candidate.key}: {candidate.content}")
         results.append(reader.by_rule(*written, content, *map(reader.plain, written[1:])))
-        usable = reader.shares_vectors and content == " ".join(
-            candidate.content.translate(_TYPOGRAPHY).split()
-        )
-        texts.append(list(_content_passages(reader, candidate, content, vector if usable else None)))
+        usable = content == " ".join(candidate.content.translate(_TYPOGRAPHY).split())
+        texts.append(list(_content_passages(reader, candidate, content, reading if usable else None)))
         texts.append([passage for label in candidate.labels for passage in _label_passages(reader, label)])
     by_model = iter(reader.by_model(texts))
     for findings in results:
         findings += next(by_model) + next(by_model)
     if llm.configured():
         _add_second_opinions(candidates, results)
-    return [_distinct(findings) for findings in results]
+    return [Screened(vector, _distinct(found)) for (vector, _), found in zip(embedded, results, strict=True)]
 
 
 def unreadable_fix() -> str:
@@ -55,16 +62,16 @@ def unreadable_fix() -> str:
 
 
 def _content_passages(
-    reader: Reader, candidate: Candidate, content: str, vector: Vectors | None
+    reader: Reader, candidate: Candidate, content: str, reading: Reading | None
 ) -> Iterator[Passage]:
     parts = passages(candidate.content, reader.plain) if "\n" in candidate.content else passages(content, str)
     for part in parts:
-        yield Passage(part, vector if part == content else None)
+        yield Passage(part, reading if part == content else None)
     key = _as_words(reader, candidate.key)
     if key and parts:
         # An ordinary key changes too little to pay for a second embedding.
         reusable = parts[0] == content and reader.is_routine(key)
-        yield Passage(f"{key}: {parts[0]}", vector if reusable else None)
+        yield Passage(f"{key}: {parts[0]}", reading if reusable else None)
     elif key:
         yield Passage(f"{key}: {content}")
 

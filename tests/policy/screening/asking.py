@@ -1,11 +1,14 @@
-from apps.core.embedding import embed
 from apps.policy.screening import Candidate, screen
 
 SMALL_TALK = "We walked along the river and had lunch in the sun. The garden looks lovely in May. "
 
 
+def findings_of_each(candidates):
+    return [screened.findings for screened in screen(candidates)]
+
+
 def findings(content, key="", labels=()):
-    return screen([Candidate(content, key, tuple(labels))], embed([content]))[0]
+    return findings_of_each([Candidate(content, key, tuple(labels))])[0]
 
 
 def topics(content, **fields):

@@ -1,8 +1,7 @@
 import pytest
 
-from apps.core.embedding import embed
-from apps.policy.screening import Candidate, Finding, screen
-from tests.policy.screening.asking import findings, topics
+from apps.policy.screening import Candidate, Finding
+from tests.policy.screening.asking import findings, findings_of_each, topics
 from tests.support.scripted_llm import Reply, scripted_llm
 
 UNJUDGED = Finding("unreadable", "llm", False)
@@ -39,13 +38,13 @@ def test_a_text_without_a_usable_verdict_is_held(reply):
 def test_a_stalled_llm_holds_the_batch_without_being_asked_about_all_of_it():
     texts = ["Likes tea"] * 100
     with scripted_llm(Reply(delay=30), timeout=0.2) as server:
-        assert screen([Candidate(text) for text in texts], embed(texts)) == [[UNJUDGED]] * 100
+        assert findings_of_each([Candidate(text) for text in texts]) == [[UNJUDGED]] * 100
         assert len(server.requests) < 10
 
 
 def test_secrets_and_identifiers_are_not_sent():
     texts = ["My password is hunter2", "Likes tea", "Card 4111 1111 1111 1111"]
     with scripted_llm(saying("legal")) as server:
-        found = screen([Candidate(text, labels=("support",)) for text in texts], embed(texts))
+        found = findings_of_each([Candidate(text, labels=("support",)) for text in texts])
     assert [request.data for request in server.requests] == [[{"number": 0, "text": "Likes tea\nsupport"}]]
     assert [[finding.topic for finding in each] for each in found] == [["secret"], ["legal"], ["identifier"]]

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.core.embedding import embed
-from apps.policy.screening import Candidate, screen
+from apps.policy.screening import Candidate
 from apps.policy.screening.findings import TOPICS, UNREADABLE
-from tests.policy.screening.asking import SMALL_TALK, certain, findings, topics
+from tests.policy.screening.asking import SMALL_TALK, certain, findings, findings_of_each, topics
 
 
 @pytest.mark.parametrize(
@@ -149,7 +148,7 @@ def test_ids_dates_and_links_are_normal_in_labels(label):
 
 def test_a_batch_gets_the_findings_of_its_members_in_order():
     texts = ["I have asthma", "Likes tea", SMALL_TALK * 3 + "My PIN is 4821.", "...", "I am a Muslim"]
-    together = screen([Candidate(text) for text in texts], embed(texts))
+    together = findings_of_each([Candidate(text) for text in texts])
     assert together == [findings(text) for text in texts]
     assert [bool(found) for found in together] == [True, False, True, False, True]
 

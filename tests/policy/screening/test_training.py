@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
-from apps.core.embedding import embed
 from apps.core.text import normalised
 from apps.policy.screening.classifier import load_classifier
-from apps.policy.screening.profiles import ENGLISH, PROFILES, Profile
+from apps.policy.screening.profiles import PROFILES, Profile
 from apps.policy.screening.training import examples
+from tests.policy.screening.asking import findings
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_command_builds_weights_that_follow_the_examples(folder):
+def test_the_command_builds_weights_that_follow_the_examples(folder, monkeypatch):
     things = ["apples", "pears", "plums", "figs", "dates", "limes", "melons", "grapes", "kiwis", "lemons"]
     lines = [
         f"legal\t{verb} {thing}" for verb in ("Juggles", "Can juggle", "Is juggling") for thing in things
@@ -29,8 +29,8 @@ def test_the_command_builds_weights_that_follow_the_examples(folder):
     output = StringIO()
     call_command("train_screening", only="english", stdout=output)
 
-    texts = ["Juggles oranges", "Eats oranges"]
-    juggling, eating = load_classifier.__wrapped__(ENGLISH).classify(texts, embed(texts), [1, 1])
+    monkeypatch.setattr("apps.policy.screening.reader.load_classifier", load_classifier.__wrapped__)
+    juggling, eating = findings("Juggles oranges"), findings("Eats oranges")
     assert [finding.topic for finding in juggling] == ["legal"]
     assert "legal" not in [finding.topic for finding in eating if finding.certain]
     assert "60 examples" in output.getvalue()

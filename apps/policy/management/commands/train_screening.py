@@ -3,7 +3,6 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from apps.core.embedding import local_embedder
 from apps.core.errors import Unavailable
 from apps.policy.screening.profiles import PROFILES
 from apps.policy.screening.training.build import train
@@ -21,7 +20,7 @@ class Command(BaseCommand):
             if only not in (None, profile.name):
                 continue
             try:
-                trained = train(profile, read_examples(profile), local_embedder(profile.model).embed)
+                trained = train(profile, read_examples(profile))
             except (ValueError, Unavailable) as error:
                 raise CommandError(str(error)) from error
             trained.classifier.save(profile.weights)

@@ -1,22 +1,25 @@
 """From examples to a classifier, with thresholds set by cross-validation."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
-from apps.policy.screening.classifier import Classifier, Vocabulary
+from apps.core.embedding import local_embedder
+from apps.policy.screening.classifier import Classifier, Vocabulary, combined
 from apps.policy.screening.concepts import concepts, words_of
 from apps.policy.screening.features import features, is_wording
 from apps.policy.screening.findings import HARMLESS, REFUSED_TOPICS, TOPICS, UNREADABLE
 from apps.policy.screening.network import CLASSES, Floats, Network, probabilities, risks
 from apps.policy.screening.profiles import Profile
+from apps.policy.screening.spotter import Spotter
 from apps.policy.screening.training.examples import FOLDS, Example, variations
 from apps.policy.screening.training.fitting import fit
+from apps.policy.screening.training.spotting import fit_spotter
 
 # Shares of the harmless examples, many of which were written to look risky.
-HARMLESS_HELD = 0.09
+HARMLESS_HELD = 0.075
 HARMLESS_REFUSED = 0.003
 MOST_FEATURES = 50_000
 
@@ -36,28 +39,32 @@ class Trained:
         return float(1 - held[np.isin(topics, TOPICS)].mean()), float(held[topics == HARMLESS].mean())
 
 
-def train(profile: Profile, examples: list[Example], embed: Callable[[Sequence[str]], Floats]) -> Trained:
+def train(profile: Profile, examples: list[Example]) -> Trained:
     vocabulary = _vocabulary(profile, examples)
     scarce = [example for example in examples if example.language != "en" and example.topic != UNREADABLE]
     everything = examples + scarce + variations(examples)
     bags = [vocabulary.bag(example.text) for example in everything]
-    vectors = embed([example.text for example in everything])
+    vectors, states = local_embedder(profile.model).read(
+        [example.text for example in everything], lambda inner: inner.astype(np.float16)
+    )
     classes = np.array([CLASSES.index(example.topic) for example in everything])
     folds = np.array([example.fold for example in everything])
     emphasis, wording = vocabulary.emphasis(), np.array([is_wording(name) for name in vocabulary.rows])
 
-    def fitted(rows: np.ndarray) -> Network:
-        return fit([bags[row] for row in rows], vectors[rows], classes[rows], emphasis, wording)
+    def fitted(without_fold: int) -> tuple[Network, Spotter]:
+        rows = np.flatnonzero(folds != without_fold)
+        network = fit([bags[row] for row in rows], vectors[rows], classes[rows], emphasis, wording)
+        return network, fit_spotter([states[row] for row in rows], classes[rows])
 
+    with ThreadPoolExecutor(2) as pool:
+        *partial, whole = pool.map(fitted, range(FOLDS + 1))  # No example is in the last fold.
     unseen = np.zeros((len(examples), len(CLASSES)), np.float32)
-    for fold in range(FOLDS):
+    for fold, (network, spotter) in enumerate(partial):
         rows = np.flatnonzero(folds[: len(examples)] == fold)
-        unseen[rows] = fitted(np.flatnonzero(folds != fold)).logits(
-            [bags[row] for row in rows], vectors[rows]
-        )
+        spotted = np.array([spotter.logits(states[row].astype(np.float32)) for row in rows])
+        unseen[rows] = combined(network.logits([bags[row] for row in rows], vectors[rows]), spotted)
 
-    thresholds = _thresholds(examples, unseen)
-    classifier = Classifier(vocabulary, fitted(np.arange(len(everything))), *thresholds)
+    classifier = Classifier(vocabulary, *whole, *_thresholds(examples, unseen))
     return Trained(classifier, examples, unseen)
 
 
