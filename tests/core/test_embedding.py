@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -77,6 +78,19 @@ def test_a_cached_model_loads_quietly_without_the_network_or_unused_libraries():
         "print([name for name in ('onnxruntime', 'onnx', 'openai') if name in sys.modules])"
     )
     assert (result.stdout, result.stderr) == ("False (1, 384)\n['onnxruntime']\n", "")
+
+
+def test_an_endless_hub_timeout_still_lets_a_download_start(tmp_path):
+    code = "import apps.core.embedding.files, huggingface_hub as hub; hub.hf_hub_download('a/b', 'c')"
+    with socket.create_server(("127.0.0.1", 0)) as hub, ThreadPoolExecutor(1) as pool:
+        hub.settimeout(60)
+        variables = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}", "HF_HOME": str(tmp_path)}
+        pool.submit(run_python, code, HF_HUB_ETAG_TIMEOUT="2000000000", **variables)
+        with hub.accept()[0] as caller:
+            assert caller.recv(4096).startswith(b"HEAD /a/b/")
+            caller.sendall(
+                b"HTTP/1.1 404 Not Found\r\nX-Error-Code: EntryNotFound\r\nContent-Length: 0\r\n\r\n"
+            )
 
 
 def test_a_model_that_cannot_be_downloaded_names_the_setting(tmp_path):

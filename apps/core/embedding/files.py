@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import get_cached_repo_tree, list_repo_files, snapshot_download
+from huggingface_hub import constants, get_cached_repo_tree, list_repo_files, snapshot_download
 from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
 
 from apps.core.errors import Unavailable
@@ -30,6 +30,9 @@ SMALL_FILES = (
     "sentencepiece.bpe.model",
     "tokenizer.json",
 )
+
+# A timeout that stands for "never" overflows epoll in the hub's HTTP client, and no download would start.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 
 def unusable(reason: str) -> Unavailable:
