@@ -1,6 +1,6 @@
 PORT ?= 8000
 HOST ?= 127.0.0.1
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 
 .PHONY: run test check install bench
 
@@ -23,7 +23,8 @@ bench: .venv/.benchmarks .peers/.ready
 	.venv/bin/python -m benchmarks --data "$(DATA)" $(ARGS)
 
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name one with make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || \
+		{ echo 'Python 3.14 is needed: install it, or name it with make PYTHON=/path/to/python'; exit 2; }
 	$(PYTHON) -m venv .venv
 
 .venv/.runtime: requirements.txt | .venv/bin/pip

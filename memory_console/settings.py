@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import environ
 import platformdirs
-from csp.constants import NONE, SELF
+from django.utils.csp import CSP
 
 import apps
 from memory_console.errors import StartupError
@@ -213,9 +213,23 @@ if OIDC_ISSUER:
     _provider_origins += env.list("MEMORY_CONSOLE_OIDC_ORIGINS", default=[])
 
 EMAIL_URL = os.environ.get("MEMORY_CONSOLE_EMAIL_URL", "")
-if EMAIL_URL:
-    vars().update(env.email_url_config(EMAIL_URL))
-EMAIL_TIMEOUT = 10
+if EMAIL_URL and not EMAIL_URL.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")):
+    raise StartupError("MEMORY_CONSOLE_EMAIL_URL must start with smtp://, smtp+tls:// or smtp+ssl://.")
+_mail = env.email_url_config(EMAIL_URL or "smtp://localhost")
+MAILERS = {
+    "default": {
+        "BACKEND": _mail["EMAIL_BACKEND"],
+        "OPTIONS": {
+            "host": _mail["EMAIL_HOST"],
+            "port": _mail["EMAIL_PORT"],
+            "username": _mail["EMAIL_HOST_USER"],
+            "password": _mail["EMAIL_HOST_PASSWORD"],
+            "use_tls": _mail.get("EMAIL_USE_TLS"),
+            "use_ssl": _mail.get("EMAIL_USE_SSL"),
+            "timeout": 10,
+        },
+    }
+}
 DEFAULT_FROM_EMAIL = env.str("MEMORY_CONSOLE_EMAIL_FROM", f"memory-console@{_public.hostname or 'localhost'}")
 
 # Application
@@ -261,7 +275,7 @@ MIDDLEWARE = [
     "memory_console.middleware.ApiShortcut",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "apps.panel.sessions.panel_session",
     "django.middleware.locale.LocaleMiddleware",
@@ -305,15 +319,13 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": [SELF],
-        "img-src": [SELF, "data:"],
-        "object-src": [NONE],
-        "base-uri": [NONE],
-        "form-action": [SELF, *_provider_origins],
-        "frame-ancestors": [NONE],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "img-src": [CSP.SELF, "data:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF, *_provider_origins],
+    "frame-ancestors": [CSP.NONE],
 }
 
 # Cookies ignore the port, so Django's default names would clash with other projects on localhost.

@@ -15,7 +15,7 @@ from apps.core.errors import Invalid, NotFound
 from apps.core.scope import select_and_narrow, subject_scope, tenant_scope
 
 # The app's own id for a subject; ours; or None for the subject that the actor is confined to.
-Who = str | UUID | None
+type Who = str | UUID | None
 
 
 def keyed_digest(tenant: Tenant, *parts: str | bytes) -> bytes:

@@ -1,7 +1,5 @@
 """Each audit action in plain words. The viewer shows who did it beside the sentence."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 

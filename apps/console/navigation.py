@@ -1,7 +1,5 @@
 """The console's sidebar. Each module in `sections` has `urlpatterns`, and lists its entries in `MENU`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum

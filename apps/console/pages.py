@@ -31,7 +31,7 @@ class StaffRequest(HttpRequest):
     memberships: list[Membership]
 
 
-View = Callable[..., HttpResponseBase]
+type View = Callable[..., HttpResponseBase]
 
 
 def signed_in(view: View) -> View:

@@ -18,7 +18,7 @@ from apps.records.passages import all_phrases, overlap
 class Said:
     turn: Turn
     words: str  # as long as the turn's content, with all that is not meant sincerely blanked
-    before: "Said | None"
+    before: Said | None
 
     @property
     def by_user(self) -> bool:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.formats import date_format, number_format
 from django.utils.functional import Promise
 
-Label = str | Promise
+type Label = str | Promise
 
 COLOURS = 7
 BAR_SHARE = 0.72

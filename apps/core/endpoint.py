@@ -6,14 +6,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from apps.core.errors import Unavailable
 
 if TYPE_CHECKING:
     from openai import OpenAI
 
-T = TypeVar("T")
 
 RETRIES = 2
 
@@ -26,7 +25,7 @@ class Endpoint:
     api_key: str = field(repr=False)
     timeout: float
 
-    def call(self, request: Callable[["OpenAI"], T]) -> T:
+    def call[T](self, request: Callable[[OpenAI], T]) -> T:
         """Run `request`, which also reads the answer and may raise if it has the wrong shape."""
         if not self.url:
             raise Unavailable(f"No {self.label} is configured: set {self.prefix}_URL.")
@@ -63,7 +62,7 @@ class Endpoint:
 
 
 @lru_cache(maxsize=4)
-def _client(endpoint: Endpoint) -> "OpenAI":
+def _client(endpoint: Endpoint) -> OpenAI:
     import openai
 
     client = openai.OpenAI(

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import orjson
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -22,10 +22,7 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, allow_inf_nan=False)
 
 
-Checked = TypeVar("Checked", bound=BaseModel)
-
-
-def checked(schema: type[Checked], values: object) -> Checked:
+def checked[Checked: BaseModel](schema: type[Checked], values: object) -> Checked:
     try:
         return schema.model_validate(values)
     except ValidationError as error:

@@ -1,7 +1,5 @@
 """What is stored, and how it is exported and erased. Each app lists its tables in `inventory.HOLDINGS`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache

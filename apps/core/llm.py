@@ -1,7 +1,7 @@
 """The optional LLM: one question, one typed answer."""
 
 import json
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
@@ -13,7 +13,6 @@ from apps.core.errors import Unavailable
 if TYPE_CHECKING:
     from openai import OpenAI
 
-Answer = TypeVar("Answer", bound=BaseModel)
 
 # Some servers enforce the schema without showing it to the model, so the prompt has it too.
 FORMAT = (
@@ -26,14 +25,14 @@ def configured() -> bool:
     return bool(settings.LLM_URL and settings.LLM_MODEL)
 
 
-def ask_json(system: str, data: object, schema: type[Answer]) -> Answer:
+def ask_json[Answer: BaseModel](system: str, data: object, schema: type[Answer]) -> Answer:
     """`system` is our own instruction; whatever users wrote goes in `data`. Raises `Unavailable`."""
     if not configured():
         raise Unavailable("No LLM is configured: set MEMORY_CONSOLE_LLM_URL and MEMORY_CONSOLE_LLM_MODEL.")
     shape = schema.model_json_schema()
     question = json.dumps(data, ensure_ascii=False, cls=DjangoJSONEncoder)
 
-    def ask(client: "OpenAI") -> Answer:
+    def ask(client: OpenAI) -> Answer:
         choice = client.chat.completions.create(
             model=settings.LLM_MODEL,
             messages=[

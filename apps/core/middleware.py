@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.cache import patch_vary_headers
 
-Handler = Callable[[HttpRequest], HttpResponseBase]
+type Handler = Callable[[HttpRequest], HttpResponseBase]
 
 SWAPPED_STATUSES = {200, 422}
 NAVIGATING_HEADERS = ("HX-Redirect", "HX-Refresh", "HX-Location")

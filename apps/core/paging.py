@@ -1,16 +1,13 @@
 """Pages by cursor, for lists that may change while they are read."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import QuerySet
 
-Row = TypeVar("Row")
-Cursor = TypeVar("Cursor")
 
-
-def page_of(
-    rows: "QuerySet[Any, Row]", limit: int, cursor_of: Callable[[Row], Cursor]
+def page_of[Row, Cursor](
+    rows: QuerySet[Any, Row], limit: int, cursor_of: Callable[[Row], Cursor]
 ) -> tuple[list[Row], Cursor | None]:
     """The first rows, and the cursor of the last of them if more follow."""
     found = list(rows[: limit + 1])

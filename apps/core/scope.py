@@ -6,15 +6,12 @@ Querysets are lazy: evaluate them, and render the templates that use them, befor
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 from uuid import UUID
 
 from django.db import connection, transaction
 from django.db.models import Model
 
 from apps.core import sql
-
-Row = TypeVar("Row", bound=Model)
 
 EVERY_TENANT = "*"
 
@@ -40,7 +37,7 @@ def system_scope() -> AbstractContextManager[None]:
     return _scope((EVERY_TENANT, ""))
 
 
-def select_and_narrow(subjects: type[Row], rest: str, parameters: sql.Parameters) -> Row | None:
+def select_and_narrow[Row: Model](subjects: type[Row], rest: str, parameters: sql.Parameters) -> Row | None:
     """Finds one subject, and in the same round trip turns the open block into that subject's scope."""
     found = sql.select(subjects, rest, parameters, also="set_config('memory.subject', id::text, true)")
     if not found:

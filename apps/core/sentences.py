@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 _SENTENCE_END = re.compile(
     r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|Nr|vs|Rd)\.)(?<!\b(?:Mrs|Apt|Ave|e\.g|i\.e|Str)\.)\s+"

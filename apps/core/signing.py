@@ -42,7 +42,7 @@ def verify(document: Mapping[str, object], signature: object, keys: Collection[s
             try:
                 verifier = Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))
                 verifier.verify(base64.b64decode(value, validate=True), _canonical(document))
-            except (InvalidSignature, ValueError):
+            except InvalidSignature, ValueError:
                 return False
             return True
     return False

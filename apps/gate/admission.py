@@ -53,7 +53,7 @@ class Admission:
         self._wanted_again: list[bytes] = []
 
     @classmethod
-    def of_stored(cls, actor: Actor, subject: Subject, memories: Sequence[Memory]) -> "Admission":
+    def of_stored(cls, actor: Actor, subject: Subject, memories: Sequence[Memory]) -> Admission:
         """For taking up again memories that have been through the gate."""
         return cls(actor, subject, memories, embed([memory.content for memory in memories]))
 

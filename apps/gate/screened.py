@@ -35,7 +35,7 @@ class BeingScreened:
         return self._results.result()[0].findings
 
 
-Entry = tuple[Proposal, Screened | BeingScreened]
+type Entry = tuple[Proposal, Screened | BeingScreened]
 
 
 def candidate(content: str, key: str, scope: str, source_id: str, metadata: dict[str, Any]) -> Candidate:

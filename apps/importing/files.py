@@ -68,7 +68,7 @@ def _damage_explained() -> Iterator[None]:
         yield
     except UnicodeError:
         raise not_text() from None
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError):
+    except BadZipFile, zlib.error, EOFError, NotImplementedError:
         raise _damaged_zip() from None
 
 
@@ -103,7 +103,7 @@ def _unpacked(stream: IO[bytes], max_bytes: int) -> IO[bytes]:
         if member.file_size > min(max_bytes, max(MAX_LINE, MAX_EXPANSION * member.compress_size)):
             raise unreadable(_("What the ZIP file holds is too large to unpack here."))
         return archive.open(member)
-    except (ValueError, OSError):  # an offset that leads outside the file
+    except ValueError, OSError:  # an offset that leads outside the file
         raise _damaged_zip() from None
 
 

@@ -70,7 +70,7 @@ def run_import(
                 proposals = list(batch.values())
                 answers = _answers(actor, proposals, origin, dry_run)
                 if dry_run:
-                    answers = map(rehearsal.corrected, proposals, answers)
+                    answers = map(rehearsal.corrected, proposals, answers, strict=True)
                 for at, answer in zip(batch, answers, strict=True):
                     refusals[at] = _count(tally, window[at][0], answer)
                 on_progress(len(batch))

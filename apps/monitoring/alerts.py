@@ -18,7 +18,7 @@ from apps.records.reembedding import is_unfinished
 from apps.retention.sweep.status import sweep_is_overdue
 
 Kind = Alert.Kind
-Raised = dict[Kind, dict[str, float]]
+type Raised = dict[Kind, dict[str, float]]
 
 HOUR = timedelta(hours=1)
 BASELINE_HOURS = 7 * 24

@@ -24,7 +24,7 @@ YEAR = timedelta(days=365)
 
 logger = logging.getLogger(__name__)
 
-Work = Callable[[Actor, float], object]
+type Work = Callable[[Actor, float], object]
 
 
 def monitor() -> None:

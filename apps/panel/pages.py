@@ -39,7 +39,7 @@ class VisitRequest(HttpRequest):
     previous_visit: datetime | None
 
 
-View = Callable[..., HttpResponseBase]
+type View = Callable[..., HttpResponseBase]
 
 
 def current_visitor(request: HttpRequest) -> Actor | None:

@@ -80,7 +80,7 @@ class Findings:
         for reason, count in counts.items():
             self.filtered[reason] = self.filtered.get(reason, 0) + count
 
-    def absorb(self, other: "Findings") -> None:
+    def absorb(self, other: Findings) -> None:
         self.items += other.items
         self.considered += other.considered
         self.count_filtered(

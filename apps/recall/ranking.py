@@ -17,7 +17,7 @@ from apps.recall.weights import Weights
 from apps.records.models import SourceKind
 from apps.records.search_index import MICROSECONDS_A_DAY, Mask, Positions, SearchIndex, day_number, instant
 
-Signal = NDArray[np.floating]
+type Signal = NDArray[np.floating]
 
 SHORTLIST = 100
 EXACT_MATCH = 5.0

@@ -1,5 +1,3 @@
-from typing import TypeVar
-
 import numpy as np
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -13,7 +11,6 @@ from apps.core.text import REMOVED
 from apps.records.passages import says_something
 
 SEARCH_DATA = ("embedding", "terms")
-Row = TypeVar("Row", bound=models.Model)
 
 
 class Layer(models.TextChoices):
@@ -60,7 +57,7 @@ class EndReason(models.TextChoices):
     INCIDENT = "incident"
 
 
-class WithoutSearchData(models.Manager[Row]):
+class WithoutSearchData[Row: models.Model](models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
         return super().get_queryset().defer(*SEARCH_DATA)
 
@@ -176,7 +173,7 @@ class Memory(SubjectRow, Searchable):
         return self.status in LIVE and self.expires_at > timezone.now()
 
 
-def memory_reference() -> "models.ForeignKey[Memory, Memory]":
+def memory_reference() -> models.ForeignKey[Memory, Memory]:
     """For a row that falls with a memory. Deletion finds such rows through the inventory, a table at a time,
     which is several times quicker than a constraint that is checked for each row."""
     return models.ForeignKey(Memory, models.DO_NOTHING, db_constraint=False, related_name="+")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -18,8 +18,6 @@ from apps.records.citations import REFLECTION
 from apps.records.models import Citation, Layer, Memory, Turn
 from apps.records.passages import all_phrases, overlap, phrases
 from apps.records.search_data import TERM_TYPE
-
-Row = TypeVar("Row")
 
 ECHO_WITHIN = 2  # turns after the source
 _TOGETHER = timedelta(days=1)
@@ -111,7 +109,7 @@ class Ended(NamedTuple):
     expires_at: datetime
 
     @classmethod
-    def of(cls, memory: Memory) -> "Ended":
+    def of(cls, memory: Memory) -> Ended:
         return cls(*(getattr(memory, name) for name in cls._fields))
 
 
@@ -193,7 +191,7 @@ class Tracer:
         return grouped(self.citations, "turn_id")
 
 
-def grouped(rows: Iterable[Row], attribute: str) -> dict[Any, list[Row]]:
+def grouped[Row](rows: Iterable[Row], attribute: str) -> dict[Any, list[Row]]:
     groups: dict[Any, list[Row]] = {}
     for row in rows:
         groups.setdefault(getattr(row, attribute), []).append(row)

@@ -14,8 +14,8 @@ from apps.core import sql
 from apps.core.embedding import Vectors, embedder
 from apps.records.search_data import TERM_TYPE, model_number
 
-Positions = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+type Positions = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
 
 _POSTGRES_EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 MICROSECONDS_A_DAY = 86_400_000_000
@@ -149,7 +149,7 @@ class SearchIndex:
         arrays = [*self.columns.values(), *self.blocks, self.label_of, self.terms, self.term_rows]
         return sum(array.nbytes for array in arrays) + 4_096
 
-    def with_changes(self, changed: "SearchIndex") -> "SearchIndex":
+    def with_changes(self, changed: SearchIndex) -> SearchIndex:
         if not len(changed):
             return self
         labels = {label: number for number, label in enumerate(self.labels)}

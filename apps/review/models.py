@@ -19,7 +19,7 @@ class CaseStatus(models.TextChoices):
     WITHDRAWN = "withdrawn"
 
 
-def _people() -> "ArrayField[list[UUID], list[UUID]]":
+def _people() -> ArrayField[list[UUID], list[UUID]]:
     return ArrayField(models.UUIDField(), default=list)
 
 

@@ -117,7 +117,7 @@ def _after(cases: QuerySet[Case], cursor: str, limit: int) -> QuerySet[Case]:
     try:
         level, microseconds, last = cursor.split(".")
         risk, opened_at, last_id = int(level), _EPOCH + int(microseconds) * _MICROSECOND, UUID(last)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise Invalid("cursor", "Pass back the `next` of an earlier page") from None
     # Two ranges of the index. One condition with an OR would read it from the start.
     same_risk = cases.filter(risk=risk, opened_at__gte=opened_at).exclude(

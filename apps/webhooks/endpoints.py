@@ -142,7 +142,7 @@ def _check_url(url: str) -> None:
         _Address(schemes=["http", "https"])(url)
         parts = urlsplit(url)
         well_formed = url.isascii() and url.isprintable() and len(url) <= MAX_URL and parts.port != 0
-    except (ValidationError, ValueError):
+    except ValidationError, ValueError:
         well_formed = False
     if not well_formed:
         raise Invalid(

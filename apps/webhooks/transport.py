@@ -52,7 +52,7 @@ def post(url: str, headers: Mapping[str, str], body: bytes) -> str:
                 watchdog.cancel()
     except RefusedAddress:
         return "refused_address"
-    except (socket.gaierror, UnicodeError):
+    except socket.gaierror, UnicodeError:
         return "unknown_host"
     except (OSError, http.client.HTTPException) as error:
         if time.monotonic() >= deadline:

@@ -61,7 +61,7 @@ class Caller:
             return REFUSED, 0, b""
         except TimeoutError:
             return TIMED_OUT, 0, b""
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             return CUT, 0, b""
 
     def _connection(self) -> HTTPConnection:

@@ -45,7 +45,7 @@ class Connection:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 status, answer = await self._exchange(head.encode() + content)
-        except (OSError, asyncio.IncompleteReadError):
+        except OSError, asyncio.IncompleteReadError:
             self.close()
             status, answer = NO_ANSWER, b""
         tally.statuses[status] += 1

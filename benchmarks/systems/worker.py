@@ -23,7 +23,7 @@ QUIET = {
 
 
 class Worker:
-    def __init__(self, process: "subprocess.Popen[str]") -> None:
+    def __init__(self, process: subprocess.Popen[str]) -> None:
         self._process = process
 
     def call(self, method: str, *arguments: object) -> tuple[Any, float]:

@@ -4,21 +4,18 @@ import random
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Generic, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Protocol, overload
 
 import httpx
 
 from memory_console_client.errors import Unavailable, error_of
-
-Result = TypeVar("Result")
-Arguments = ParamSpec("Arguments")
 
 FIRST_WAIT_SECONDS = 0.25
 LONGEST_WAIT_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Call(Generic[Result]):
+class Call[Result]:
     method: str
     path: str
     body: Mapping[str, Any] | None = None
@@ -48,14 +45,14 @@ class Call(Generic[Result]):
 
 
 class Sends(Protocol):
-    def send(self, call: Call[Result]) -> Result: ...
+    def send[Result](self, call: Call[Result]) -> Result: ...
 
 
 class SendsAsync(Protocol):
-    async def send_async(self, call: Call[Result]) -> Result: ...
+    async def send_async[Result](self, call: Call[Result]) -> Result: ...
 
 
-class operation(Generic[Arguments, Result]):
+class operation[**Arguments, Result]:
     """Makes a method of a function that describes a call: plain on `Client`, async on `AsyncClient`."""
 
     def __init__(self, describe: Callable[Arguments, Call[Result]]) -> None:

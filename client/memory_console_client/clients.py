@@ -7,21 +7,20 @@ import time
 from copy import copy
 from datetime import date
 from itertools import count
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 from uuid import UUID
 
 import httpx
 
-from memory_console_client.calls import Call, Result
+from memory_console_client.calls import Call
 from memory_console_client.operations import Operations
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
-Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 Outcome = httpx.Response | httpx.TransportError
 
 
-class _Connection(Operations, Generic[Http]):
+class _Connection[Http: (httpx.Client, httpx.AsyncClient)](Operations):
     _http_type: type[Http]
 
     def __init__(
@@ -61,7 +60,7 @@ class _Connection(Operations, Generic[Http]):
 class Client(_Connection[httpx.Client]):
     _http_type = httpx.Client
 
-    def send(self, call: Call[Result]) -> Result:
+    def send[Result](self, call: Call[Result]) -> Result:
         for attempt in count():
             try:
                 outcome: Outcome = self._http.send(self._request(call))
@@ -87,7 +86,7 @@ class Client(_Connection[httpx.Client]):
 class AsyncClient(_Connection[httpx.AsyncClient]):
     _http_type = httpx.AsyncClient
 
-    async def send_async(self, call: Call[Result]) -> Result:
+    async def send_async[Result](self, call: Call[Result]) -> Result:
         for attempt in count():
             try:
                 outcome: Outcome = await self._http.send(self._request(call))

@@ -56,5 +56,5 @@ def error_of(response: httpx.Response) -> MemoryConsoleError:
     try:
         body = response.json()
         return kind(body["detail"], body["code"], status)
-    except (ValueError, KeyError, TypeError):  # a proxy's page, or some other server
+    except ValueError, KeyError, TypeError:  # a proxy's page, or some other server
         return kind(f"{response.url.host} answered {status}, and not as Memory Console does.", status=status)

@@ -22,7 +22,7 @@ from langgraph.store.base import (
 
 from memory_console_client import Client, NotSaved, shapes
 
-Namespace = tuple[str, ...]
+type Namespace = tuple[str, ...]
 
 MARK = "langgraph"
 TEXT_FIELDS = ("text", "content", "memory", "data")

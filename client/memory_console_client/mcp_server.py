@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Awaitable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from mcp.server.auth.middleware.auth_context import get_access_token
 from mcp.server.auth.provider import AccessToken
@@ -17,8 +17,6 @@ from pydantic import Field
 
 from memory_console_client import AsyncClient, MemoryConsoleError
 from memory_console_client.shapes import GateAnswer
-
-Result = TypeVar("Result")
 
 SUBJECT_TOKEN_PREFIX = "mct_"
 PAGE = 50
@@ -110,7 +108,7 @@ def build_server(client: AsyncClient, *, over_http: bool) -> MCPServer[Any]:
     return server
 
 
-async def _answer(call: Awaitable[Result]) -> Result:
+async def _answer[Result](call: Awaitable[Result]) -> Result:
     try:
         return await call
     except MemoryConsoleError as error:

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, Generic, Literal, NotRequired, TypedDict, TypeVar
+from typing import Any, Literal, NotRequired, TypedDict
 
-Entry = TypeVar("Entry")
-Time = datetime | str
+type Time = datetime | str
 SourceKind = Literal["user", "assistant", "tool", "document", "app", "import"]
 
 
@@ -70,7 +69,7 @@ class GateAnswer(TypedDict):
     conflicts: list[str]
 
 
-class Page(TypedDict, Generic[Entry]):
+class Page[Entry](TypedDict):
     items: list[Entry]
     next: str | None
 

@@ -19,7 +19,7 @@ class Address:
     port: int
 
     @classmethod
-    def resolve(cls, host: str, port: int) -> "Address":
+    def resolve(cls, host: str, port: int) -> Address:
         try:
             found = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         except (OSError, UnicodeError) as error:
@@ -67,5 +67,5 @@ class Address:
             try:
                 connection.request("GET", "/healthz")
                 return connection.getresponse()
-            except (OSError, HTTPException):
+            except OSError, HTTPException:
                 return None

@@ -15,7 +15,7 @@ class Broker(ORM):  # type: ignore[misc]
     def dequeue(self) -> list[tuple[int, str]]:
         try:
             tasks = super().dequeue() or []
-        except (OperationalError, InterfaceError):
+        except OperationalError, InterfaceError:
             # django-q would take no task for ten seconds, however soon the database is back.
             connection.close()
             time.sleep(Conf.POLL)

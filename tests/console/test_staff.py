@@ -18,6 +18,7 @@ from apps.policy.founding import create_first_admin
 from apps.policy.tenants import create_tenant
 from tests.accounts.signing_in import landed, sign_in
 from tests.support.cast import PASSWORD, App, Staff, audit_trail, tables_holding
+from tests.support.server import free_port
 
 SETUP = {"name": "Cedar", "email": "Kim@example.com", "password": PASSWORD, "personal": "no"}
 
@@ -142,6 +143,16 @@ def test_with_a_mail_server_the_invitation_is_also_sent(admin, settings, mailout
     link = invitation(admin)
 
     assert [(mail.to, link_in(mail.body)) for mail in mailoutbox] == [(["kim@example.com"], link)]
+
+
+def test_an_invitation_stands_when_the_mail_server_is_away(admin, settings):
+    settings.EMAIL_URL = "smtp://127.0.0.1"
+    options = {"host": "127.0.0.1", "port": free_port()}
+    settings.MAILERS = {
+        "default": {"BACKEND": "django.core.mail.backends.smtp.EmailBackend", "OPTIONS": options}
+    }
+
+    assert Client().get(invitation(admin)).status_code == 200
 
 
 def test_the_operator_invites_to_a_tenant_made_by_command(admin, capsys):

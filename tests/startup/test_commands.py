@@ -80,7 +80,11 @@ def test_data_of_another_major_version_is_refused_and_left_alone(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("DATABASE_URL", "mysql://localhost/memory"), ("MEMORY_CONSOLE_URL", "memory.example.com")],
+    [
+        ("DATABASE_URL", "mysql://localhost/memory"),
+        ("MEMORY_CONSOLE_URL", "memory.example.com"),
+        ("MEMORY_CONSOLE_EMAIL_URL", "mail.example.com"),
+    ],
 )
 def test_a_bad_setting_is_named(tmp_path, name, value):
     assert name in refusal(Server(tmp_path, environment={name: value}).run("check", check=False))

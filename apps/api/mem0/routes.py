@@ -282,7 +282,7 @@ def _literal(name: str, text: str) -> object:
     """The client puts a dictionary into the query string as Python prints it."""
     try:
         return ast.literal_eval(text[:2_000])
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
         raise Invalid(name, "Input should be a dictionary of at most 2,000 characters") from None
 
 

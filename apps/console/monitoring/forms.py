@@ -27,7 +27,7 @@ _CAUSES = {
 
 
 def _line(
-    label: "StrOrPromise", most: int, help_text: "StrOrPromise" = "", *, required: bool = True
+    label: StrOrPromise, most: int, help_text: StrOrPromise = "", *, required: bool = True
 ) -> forms.CharField:
     widget = forms.TextInput({"autocomplete": "off"})
     return forms.CharField(
@@ -35,7 +35,7 @@ def _line(
     )
 
 
-def _moment(label: "StrOrPromise") -> forms.DateTimeField:
+def _moment(label: StrOrPromise) -> forms.DateTimeField:
     return forms.DateTimeField(
         label=label, required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
     )
@@ -81,7 +81,7 @@ class NoteForm(forms.Form):
         help_text=_("A note is deleted along with the memory or subject that it is about."),
     )
 
-    def __init__(self, data: Any, topics: Sequence[tuple[UUID | None, UUID | None, "StrOrPromise"]]) -> None:
+    def __init__(self, data: Any, topics: Sequence[tuple[UUID | None, UUID | None, StrOrPromise]]) -> None:
         """Each topic is a subject's id, a memory's id and a label."""
         super().__init__(data)
         self.topics = {

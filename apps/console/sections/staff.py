@@ -77,8 +77,11 @@ def invite(request: StaffRequest) -> HttpResponse:
             }
             if settings.EMAIL_URL:
                 text = render_to_string("console/staff/invitation.txt", context)
-                sent = send_mail(_("Join Memory Console"), text, None, [invitation.email], fail_silently=True)
-                context["mail"] = "sent" if sent else "failed"
+                try:
+                    send_mail(_("Join Memory Console"), text, None, [invitation.email])
+                    context["mail"] = "sent"
+                except OSError:  # smtplib's errors too
+                    context["mail"] = "failed"
             return page(request, "console/staff/invited.html", context)
     return page(request, "console/staff/invite.html", {"form": form}, form_status(form))
 

@@ -43,7 +43,7 @@ def cost_of(message: Message) -> int:
         else:
             tokens = count_tokens(content or "")
         return FRAMING + tokens + (_json_cost(other) if other else 0)
-    except (UnicodeEncodeError, TypeError):
+    except UnicodeEncodeError, TypeError:
         raise Invalid(
             "messages", "One holds a broken surrogate pair, too large a number or too deep a nesting"
         ) from None

@@ -92,7 +92,7 @@ def _simple_phrases(context: Context) -> Iterator[Found]:
             continue
         try:
             reading = reader(match, context)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             taken = match.end()  # "31 February 2023" is not February 2023 either
             continue
         if reading:

@@ -30,7 +30,7 @@ class Reading:
 
 
 Match = re.Match[str]
-Reader = Callable[[Match, Context], Reading | None]
+type Reader = Callable[[Match, Context], Reading | None]
 
 
 class Phrases(list[tuple[str, re.Pattern[str], Reader]]):

@@ -40,7 +40,7 @@ def embedder() -> Embedder:
         )
 
 
-def local_embedder(name: str) -> "LocalModel":
+def local_embedder(name: str) -> LocalModel:
     """A model on this machine, whichever is configured; the same instance if it is that one."""
     with _loading:
         return cast("LocalModel", _load(name, "", settings.EMBEDDING_API_KEY, settings.EMBEDDING_TIMEOUT))

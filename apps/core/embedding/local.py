@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import onnxruntime
@@ -20,10 +19,8 @@ THREADS = min(4, os.cpu_count() or 1)
 # Below this, starting threads costs more than it saves.
 TEXTS_FOR_THREADS = 8
 
-T = TypeVar("T")
 
-
-def load_model(name: str) -> "LocalModel":
+def load_model(name: str) -> LocalModel:
     folder, weights = locate(name)
     try:
         return LocalModel(name, folder, graph_of(name, weights))
@@ -54,7 +51,7 @@ class LocalModel:
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self._stacked(_each(lambda text: self._run(text, 1)[0], texts))
 
-    def read(self, texts: Sequence[str], digest: Callable[[Vectors], T]) -> tuple[Vectors, list[T]]:
+    def read[T](self, texts: Sequence[str], digest: Callable[[Vectors], T]) -> tuple[Vectors, list[T]]:
         """The vectors, and what `digest` makes of each text's inner states, which have a row a token."""
 
         def read_one(text: str) -> tuple[Vectors, T]:
@@ -77,7 +74,7 @@ class LocalModel:
         return unit_rows(np.array(pooled, np.float32).reshape(len(pooled), self.dimensions))
 
 
-def _each(work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
+def _each[T](work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
     if len(texts) < TEXTS_FOR_THREADS:
         return list(map(work, texts))
     with ThreadPoolExecutor(THREADS) as pool:

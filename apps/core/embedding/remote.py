@@ -38,7 +38,7 @@ class RemoteModel:
             ]
         )
 
-    def _request(self, texts: list[str], client: "OpenAI") -> Vectors:
+    def _request(self, texts: list[str], client: OpenAI) -> Vectors:
         answer = client.embeddings.create(model=self.name, input=texts, encoding_format="float")
         by_index = {item.index: item.embedding for item in answer.data}
         vectors = unit_rows(np.array([by_index[index] for index in range(len(texts))], dtype=np.float32))

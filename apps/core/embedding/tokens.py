@@ -6,7 +6,7 @@ from pathlib import Path
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer, Truncation
 
-Tokenize = Callable[[str], list[int]]
+type Tokenize = Callable[[str], list[int]]
 
 XLM_ROBERTA_PIECES = 250_000
 START, END, UNKNOWN = 0, 2, 3

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
+type Vectors = NDArray[np.float32]
 
 
 def unit_rows(vectors: Vectors) -> Vectors:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
@@ -12,10 +12,8 @@ from django.db.models.base import ModelState
 
 from apps.core.sql.statements import Parameters, row, rows, run
 
-Row = TypeVar("Row", bound=Model)
 
-
-def new(model: type[Row], **values: Any) -> Row:
+def new[Row: Model](model: type[Row], **values: Any) -> Row:
     """As `model(**values)`, with foreign keys given by their ids."""
     constants, makers = _defaults(model)
     fields = constants | {name: make() for name, make in makers.items() if name not in values} | values
@@ -23,7 +21,7 @@ def new(model: type[Row], **values: Any) -> Row:
     return _instance(model, fields)
 
 
-def select(
+def select[Row: Model](
     model: type[Row], rest: str, parameters: Parameters, without: tuple[str, ...] = (), also: str = ""
 ) -> list[Row]:
     """The model's rows that `rest` (WHERE and what follows) picks, with the fields in `without` deferred.
@@ -76,14 +74,14 @@ def update(instances: Sequence[Model], names: tuple[str, ...]) -> None:
         )
 
 
-def _instance(model: type[Row], fields: dict[str, Any]) -> Row:
+def _instance[Row: Model](model: type[Row], fields: dict[str, Any]) -> Row:
     instance = model.__new__(model)
     instance.__dict__ = fields
     instance._state = ModelState()
     return instance
 
 
-def _stored(model: type[Row], names: list[str], values: Sequence[Any]) -> Row:
+def _stored[Row: Model](model: type[Row], names: list[str], values: Sequence[Any]) -> Row:
     instance = _instance(model, dict(zip(names, values, strict=False)))
     instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
     return instance
@@ -101,7 +99,7 @@ def _defaults(model: type[Model]) -> tuple[dict[str, Any], dict[str, Callable[[]
     }, makers
 
 
-def _fields(model: type[Model]) -> "Sequence[Field[Any, Any]]":
+def _fields(model: type[Model]) -> Sequence[Field[Any, Any]]:
     return model._meta.concrete_fields
 
 

@@ -19,7 +19,7 @@ from psycopg.adapt import Dumper, PyFormat, Transformer
 from psycopg.postgres import types
 from psycopg.pq.abc import PGresult
 
-Parameters = Sequence[Any] | Mapping[str, Any]
+type Parameters = Sequence[Any] | Mapping[str, Any]
 
 _PLACEHOLDER = re.compile(r"%(?:%|s|\((\w+)\)s)")
 _SUCCESSES = (pq.ExecStatus.TUPLES_OK, pq.ExecStatus.COMMAND_OK, pq.ExecStatus.TUPLES_CHUNK)
@@ -70,7 +70,7 @@ class _Session:
         # Ctrl-C and a job's time limit reach only the main thread, and not while it waits inside libpq.
         self._gets_signals = threading.get_ident() == threading.main_thread().ident
 
-    def __enter__(self) -> "_Session":
+    def __enter__(self) -> _Session:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *error: Any) -> None:

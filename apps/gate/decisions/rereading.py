@@ -34,7 +34,7 @@ class Reading:
     contest: Contest
 
     @classmethod
-    def of(cls, admission: Admission, memory: Memory, findings: Sequence[Finding]) -> "Reading":
+    def of(cls, admission: Admission, memory: Memory, findings: Sequence[Finding]) -> Reading:
         # A deletion that still stands came after the write, so it wins whoever the writer was.
         verdict = admission.judge(memory, findings, Standing.REPLAYED)
         return cls(admission, verdict, admission.rivals.contest(memory))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-Stems = frozenset[str]
+type Stems = frozenset[str]
 NOTHING: Stems = frozenset()
 
 

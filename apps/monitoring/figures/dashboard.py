@@ -14,7 +14,7 @@ from apps.monitoring.figures.totals import Totals, added, read_totals, writes
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 
-Formula = Callable[[Totals], float | None]
+type Formula = Callable[[Totals], float | None]
 
 
 @dataclass(frozen=True)

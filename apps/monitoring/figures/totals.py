@@ -11,7 +11,7 @@ from apps.monitoring.figures.measures import COLUMNS, MEASURES, SUMS, counted
 
 MOST_READ_LIVE = 20_000
 
-Totals = dict[str, float]
+type Totals = dict[str, float]
 
 _ROLLED_UP_UNTIL = "(SELECT until FROM monitoring_rollupprogress WHERE tenant_id = %(tenant)s)"
 _NOT_ROLLED_UP = f"at >= greatest({_ROLLED_UP_UNTIL}, %(since)s)"

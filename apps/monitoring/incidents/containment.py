@@ -3,7 +3,6 @@
 import math
 import time
 from datetime import timedelta
-from typing import TypeVar
 from uuid import UUID
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
@@ -24,7 +23,6 @@ from apps.review.endings import end_memories
 
 By = Containment.By
 State = Suspect.State
-Value = TypeVar("Value")
 
 MAX_MATCHED = 100_000
 BATCH = 500
@@ -133,7 +131,7 @@ def _chosen(actor: Actor, choice: Choice) -> QuerySet[Memory]:
     return memories.filter(Q(created_at__range=span) | Exists(edited))
 
 
-def _given(value: Value | None, field: str) -> Value:
+def _given[Value](value: Value | None, field: str) -> Value:
     if value is None:
         raise Invalid(field, _("This field is required"))
     return value

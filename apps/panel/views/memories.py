@@ -125,7 +125,7 @@ def list_url(request: VisitRequest) -> str:
 
 def _find(
     request: VisitRequest, topics: dict[str, Topic], number: str | None, words: str, topic: str, show: str
-) -> "Page[UUID]":
+) -> Page[UUID]:
     """Ids alone: sorting thousands of whole rows takes several times as long."""
     found = listing.live_memories(request.subject).filter(
         listing.shown_by(show, request.subject, request.previous_visit), listing.holds_words(words)

@@ -44,7 +44,7 @@ def _masked(reader: Reader, text: str, refused: Collection[str]) -> str:
     text = _replaced(text, [(match.start, match.end) for match in matches if refuses([match.finding])])
     spans = list(sentences(text))
     written = [text[start:end] for start, end in spans]
-    going = map(goes, written, _findings(reader, written))
+    going = map(goes, written, _findings(reader, written), strict=True)
     text = _replaced(text, list(compress(spans, going)))
     if len(spans) < 2:
         return text

@@ -10,8 +10,8 @@ from apps.policy.screening.findings import HARMLESS, TOPICS, UNREADABLE
 
 CLASSES = (HARMLESS, *TOPICS, UNREADABLE)
 
-Floats = NDArray[np.float32]
-Bag = NDArray[np.intp]  # The row numbers of one text's features.
+type Floats = NDArray[np.float32]
+type Bag = NDArray[np.intp]  # The row numbers of one text's features.
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Network:
         for row, bag in zip(sums, bags, strict=True):
             row += strengths(self.emphasis, bag) @ self.sparse[bag].astype(np.float32) * self.step
         direct, hidden = sums[:, : len(CLASSES)], sums[:, len(CLASSES) :]
-        return direct + np.maximum(hidden, 0) @ self.output
+        return np.asarray(direct + np.maximum(hidden, 0) @ self.output)
 
 
 def strengths(emphasis: Floats, bag: Bag) -> Floats:

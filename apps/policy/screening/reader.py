@@ -73,4 +73,4 @@ class Reader:
 
     def _read(self, texts: Sequence[str]) -> list[Reading]:
         model = local_embedder(self.profile.model)
-        return list(map(Reading, *model.read(texts, self._classifier.spotter.logits)))
+        return list(map(Reading, *model.read(texts, self._classifier.spotter.logits), strict=True))

@@ -17,4 +17,4 @@ class Entry:
     notes: Counter[str]  # what the operator has to be told
 
 
-Handler = Callable[[Entry], None]
+type Handler = Callable[[Entry], None]

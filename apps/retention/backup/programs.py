@@ -52,7 +52,7 @@ def script_of(backup: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def _running(
     name: str, arguments: list[str], environment: Mapping[str, str]
-) -> Iterator["subprocess.Popen[bytes]"]:
+) -> Iterator[subprocess.Popen[bytes]]:
     program = settings.POSTGRES_BIN / name
     if not program.is_file():
         raise Problem(f"{program} does not exist: check MEMORY_CONSOLE_POSTGRES_BIN.")

@@ -1,7 +1,5 @@
 """What the sweep does, in order. A table whose rows age out joins by adding a line to `STEPS`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta

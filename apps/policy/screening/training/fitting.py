@@ -85,8 +85,8 @@ def _descend(
     for _ in range(EPOCHS):
         for batch in np.array_split(chance.permutation(len(bags)), len(bags) // BATCH + 1):
             side = chance.random(len(batch))
-            found = np.concatenate([bags[row] for row in batch])
-            rows = np.repeat(np.arange(len(batch)), [len(bags[row]) for row in batch])
+            found = np.concatenate([bags[row] for row in batch.tolist()])
+            rows = np.repeat(np.arange(len(batch)), [len(bags[row]) for row in batch.tolist()])
             strength = np.concatenate([values[row] for row in batch]) * kept(rows.shape, FEATURE_DROPOUT)
             shown = (strength > 0) & ~(is_wording[found] & (side[rows] < ONE_SIDED))
             used, columns = np.unique(found[shown], return_inverse=True)

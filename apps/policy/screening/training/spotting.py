@@ -19,7 +19,7 @@ PEAK_RATE = 0.002
 WARM_UP = 0.2
 DECAY = 0.05
 
-States = NDArray[np.float16]  # One row for each token of a text.
+type States = NDArray[np.float16]  # One row for each token of a text.
 
 
 def fit_spotter(texts: Sequence[States], classes: NDArray[np.intp]) -> Spotter:
@@ -40,7 +40,7 @@ def fit_spotter(texts: Sequence[States], classes: NDArray[np.intp]) -> Spotter:
     ]
     optimiser = _AdamW(layers, len(batches))
     for batch in batches:
-        shown = [_thinned(texts[row], chance) for row in batch]
+        shown = [_thinned(texts[row], chance) for row in batch.tolist()]
         inputs = (np.concatenate(shown).astype(np.float32) - centre) / spread
         optimiser.step(_slopes(layers, inputs, list(map(len, shown)), classes[batch], chance))
     cues, floors, output, bias = layers
