@@ -22,12 +22,12 @@ bench: .venv/.benchmarks .peers/.ready
 	@test -n "$(DATA)" || { echo 'Name the folder with the public data sets: make bench DATA=...'; exit 2; }
 	.venv/bin/python -m benchmarks --data "$(DATA)" $(ARGS)
 
-.venv/bin/pip:
+.venv/bin/pip: .python-version
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || \
 		{ echo 'Python 3.14 is needed: install it, or name it with make PYTHON=/path/to/python'; exit 2; }
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 
-.venv/.runtime: requirements.txt | .venv/bin/pip
+.venv/.runtime: requirements.txt .venv/bin/pip
 	@echo "Installing the dependencies into .venv"
 	.venv/bin/python -m pip install --quiet -r requirements.txt
 	@touch $@
