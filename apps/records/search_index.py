@@ -68,7 +68,7 @@ class Table:
         # Row by row: one large aggregate costs the server more in fresh memory than it saves us in objects.
         self.statement = f"""
             SELECT {" || ".join(source for _, _, source in columns)}, concat_ws(chr(31), {", ".join(label)}),
-                   terms, CASE WHEN embedded_by = %s THEN halfvec_send(embedding) ELSE '' END
+                   terms, CASE WHEN embedded_by = %s THEN embedding END
             FROM {name} WHERE {owner} = %s AND revision > %s AND {where}"""
 
 
@@ -198,9 +198,9 @@ def read_rows(table: Table, owner_id: UUID, after_revision: int) -> SearchIndex:
     )
 
 
-def _vectors(sent: Sequence[bytes], dimensions: int) -> Vectors:
+def _vectors(sent: Sequence[bytes | None], dimensions: int) -> Vectors:
     """A row that another model embedded gets zeros: it is found by its words until it is embedded again."""
-    header = 2  # halfvec_send starts with the length and an unused word
+    header = 2  # a halfvec in binary starts with the length and an unused word
     width = header + dimensions
     zeros = bytes(2 * width)
     halves = np.frombuffer(b"".join([vector or zeros for vector in sent]), ">i2").reshape(-1, width)
